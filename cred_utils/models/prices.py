@@ -41,14 +41,19 @@ def read_usage(reported: Any) -> Usage | None:
     # Only Anthropic leaves cached tokens out of its input, and a chat API that repeats its fields does not.
     read, written = count("cache_read_input_tokens"), count("cache_creation_input_tokens")
     total = count("prompt_tokens") or count("input_tokens") + read + written
+    output = count("completion_tokens", "output_tokens")
+    reasoning = count("completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens")
+    # xAI and Gemini bill reasoning as output, but leave it out of that count. It shows as a surplus in the total,
+    # which beside Anthropic's cache fields could be cached tokens instead.
+    apart = 0 if read or written else max(0, count("total_tokens") - total - output)
     cached = min(total, read or count("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens"))
     written = written or count("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens")
     usage = Usage(
         input_tokens=total,
         cached_tokens=cached,
         cache_write_tokens=min(total - cached, written),
-        output_tokens=count("completion_tokens", "output_tokens"),
-        reasoning_tokens=count("completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens"),
+        output_tokens=output + apart,
+        reasoning_tokens=reasoning or apart,
     )
     return usage if total else None
 

@@ -40,6 +40,24 @@ def test_each_api_gives_the_same_usage(reported):
     assert read_usage(reported) == Usage(input_tokens=1000, cached_tokens=800, output_tokens=100)
 
 
+@pytest.mark.parametrize(
+    "counts",
+    [
+        {"completion_tokens": 100, "completion_tokens_details": {"reasoning_tokens": 90}},
+        {"completion_tokens": 10, "completion_tokens_details": {"reasoning_tokens": 90}},
+        {"completion_tokens": 10},
+    ],
+)
+def test_reasoning_is_output_once_wherever_it_is_counted(counts):
+    usage = read_usage({"prompt_tokens": 1000, "total_tokens": 1100} | counts)
+    assert usage == Usage(input_tokens=1000, output_tokens=100, reasoning_tokens=90)
+
+
+def test_cached_tokens_in_a_total_are_not_taken_for_reasoning():
+    reported = {"prompt_tokens": 200, "cache_read_input_tokens": 800, "completion_tokens": 100, "total_tokens": 1100}
+    assert read_usage(reported).output_tokens == 100
+
+
 @pytest.mark.parametrize("reported", [None, "n/a", {}, {"prompt_tokens": 0}, {"prompt_tokens": -5}])
 def test_usage_that_counts_no_prompt_is_unknown(reported):
     assert read_usage(reported) is None
