@@ -33,7 +33,7 @@ _TRUTH = {
 _MISSING = ("", "na", "n/a", "nan")
 _SHARED = {*KEY, "software", "dataset", "status", "source", "shared_first_attempt", "cost_usd"}
 _OF_RUNS = {"success", "repetition", "failure", *CHECKS}
-_HARNESS = {"strict", "cause", "executions", "input_tokens", "output_tokens"}  # notebook 11's, and not needed here
+_HARNESS = {"cause", "executions", "input_tokens", "output_tokens"}  # notebook 11's, and not needed here
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,13 @@ def read_counts(path: Path) -> Counts:
 
     groups = rows[rows.runs > 0].groupby([*KEY, "dataset"])
     table = groups[TOTALS].sum(skipna=False).join(groups.shared_first_attempt.any()).reset_index()
+    used = _OF_RUNS if by_run else {"runs", "successes"}
+    implied = {"strict"} if by_run and set(CHECKS) <= columns else set()
     return Counts(
         table=table.astype({"runs": int, "successes": int}),
         not_run=planned - len(cells),
         sources=tuple(sorted({source.lower() for source in cells.get("source", ()) if source})),
-        unused_columns=tuple(sorted(columns - _SHARED - _HARNESS - (_OF_RUNS if by_run else {"runs", "successes"}))),
+        unused_columns=tuple(sorted(columns - _SHARED - _HARNESS - used - implied)),
     )
 
 
@@ -104,14 +106,19 @@ def _runs(sheet: Sheet) -> pd.DataFrame:
     success = _truth(sheet, "success")
     _refuse(sheet, success.isna(), "success is empty. If the run never took place, drop it or set status to not_run.")
     checks = pd.DataFrame({check: _truth(sheet, check) for check in CHECKS})
-    strict = checks.prod(axis=1, skipna=False).mask(checks.eq(0).any(axis=1) | success.eq(0), 0)
-    loud = 1 - checks.executed * checks.well_formed
+    strict = _all_pass(checks).mask(success == 0, 0)
+    loud = 1 - _all_pass(checks[["executed", "well_formed"]])
     if "failure" in sheet.cells:
         named = _labels(sheet, "failure", {"loud": 1, "silent": 0, "none": np.nan}, blank=True).astype(float)
         _refuse(sheet, named.notna() & (success == 1), "the run succeeded, yet failure is filled in.")
         loud = named.fillna(loud)
     kinds = {"loud": loud.mask(success == 1, 0), "silent": (1 - loud).mask(success == 1, 0)}
     return pd.DataFrame({"runs": 1, "successes": success, "strict": strict, **kinds})
+
+
+def _all_pass(checks: pd.DataFrame) -> pd.Series:
+    """0 if any check failed, even where another is blank. Otherwise 1, or NaN if one is blank."""
+    return checks.prod(axis=1, skipna=False).mask(checks.eq(0).any(axis=1), 0)
 
 
 def _totals(sheet: Sheet) -> pd.DataFrame:

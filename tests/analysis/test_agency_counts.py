@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from cred_utils.agency.scoring import CHECKS
 from cred_utils.analysis.agency_counts import KEY, read_counts
 from cred_utils.runtime import CredError
 from tests.agency_runs import counts_of, simulated_runs
@@ -42,6 +43,12 @@ def test_work_that_never_ran_is_not_a_failure(tmp_path):
         ("cost",),
     )
     assert read(tmp_path, skipped).table.empty
+
+
+def test_a_strict_column_is_named_as_unused_unless_the_checks_give_it(tmp_path):
+    assert read(tmp_path, RUN | {"strict": 1}).unused_columns == ("strict",)
+    assert read(tmp_path, COUNT | {"strict": 1}).unused_columns == ("strict",)
+    assert read(tmp_path, RUN | dict.fromkeys(["strict", *CHECKS], 1)).unused_columns == ()
 
 
 def test_a_header_alone_has_no_runs(tmp_path):

@@ -22,6 +22,12 @@ def test_failures_the_strict_rate_and_cost(tmp_path):
     assert outcomes(counts_of(runs, tmp_path)).iloc[0].to_dict() == pytest.approx(expected)
 
 
+def test_one_failed_check_makes_a_failure_loud_though_the_other_is_blank(tmp_path):
+    crashed, garbled = ({"success": False, check: False} | CELL for check in ("executed", "well_formed"))
+    runs = pd.DataFrame([GOOD, WRONG, crashed, garbled])
+    assert list(outcomes(counts_of(runs, tmp_path)).iloc[0][["loud", "silent"]]) == [0.5, 0.25]
+
+
 def test_a_stated_kind_of_failure_is_used(tmp_path):
     runs = pd.DataFrame([CELL | {"success": 0, "failure": "Loud"}, CELL | {"success": 1}])
     assert list(outcomes(counts_of(runs, tmp_path)).iloc[0][["loud", "silent"]]) == [0.5, 0]
