@@ -70,7 +70,7 @@ def price_decline(records: pd.DataFrame) -> dict[str, float]:
 def effort_ladders(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Configurations that differ in effort and not in model, harness or prompt, from the least effort up.
 
-    A ladder with an effort that is not in `EFFORTS` is ordered by cost.
+    A ladder with an effort that is not in `EFFORTS` is ordered by cost. `is_ranked` says whether that settles it.
     """
     same = ["model", "harness", "harness_version", "prompt_version"]
     groups = [rungs for _, rungs in table.dropna(subset=["model", "effort"]).groupby(same, dropna=False)]
@@ -81,3 +81,8 @@ def effort_ladders(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
         rungs = rungs.loc[order.sort_values(kind="stable").index]
         ladders[model if models.count(model) == 1 else f"{model} ({rungs.index[0]})"] = rungs
     return ladders
+
+
+def is_ranked(rungs: pd.DataFrame) -> bool:
+    """Whether a ladder's order is known: from its efforts' names, or else from costs that all differ."""
+    return bool(rungs.effort.isin(EFFORTS).all()) or rungs.cost_usd.nunique() == len(rungs)

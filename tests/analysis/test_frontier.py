@@ -39,6 +39,12 @@ def test_a_ladder_keeps_to_one_harness_and_climbs_by_effort():
     }
 
 
+@pytest.mark.parametrize(("costs", "ranked"), [([2, 1], True), ([np.nan, 1], False), ([0, 0], False)])
+def test_only_costs_that_differ_rank_efforts_with_other_names(costs, ranked):
+    assert frontier.is_ranked(pd.DataFrame({"effort": ["ultra", "low"], "cost_usd": costs})) == ranked
+    assert frontier.is_ranked(pd.DataFrame({"effort": ["high", "low"], "cost_usd": costs}))
+
+
 def test_a_percentage_and_an_ambiguous_date_are_refused():
     with pytest.raises(CredError, match="such as 0.5"):
         frontier.price_records(table(), 50)

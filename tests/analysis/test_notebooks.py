@@ -43,6 +43,14 @@ def run(number, study, *, draw=False, **parameters):
     return SimpleNamespace(**variables, prose=prose, subtitles=subtitles)
 
 
+def detector(caught, cost, **more):
+    return panel.Detector(np.array([each == "1" for each in caught]), cost, **more)
+
+
+def study_of(folder, *, hosts=4, **detectors):
+    return panel.write_panel(folder, panel.errors_of(hosts), detectors, np.random.default_rng(0)).study
+
+
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     return panel.large_panel(tmp_path_factory.mktemp("large"))
@@ -64,6 +72,16 @@ def test_the_frontier_and_the_fall_in_price_are_recovered(large):
     assert [list(rows.index) for rows in seen.past.values()] == [["pioneer"], ["trio-a", "leader-1", "leader-2"]]
     assert seen.decline.loc[0.5, ["fold", "fold_a_year"]].tolist() == pytest.approx([100, 10], rel=0.01)
     assert seen.climbs.points_gained.tolist() == pytest.approx([0.08] * 18)
+
+
+def test_efforts_in_no_known_order_give_no_gain(tmp_path):
+    rungs = {
+        name: detector(caught, np.nan, about={"model": "m", "effort": effort})
+        for name, caught, effort in [("m-big", "11111111", "thorough"), ("m-small", "11000000", "quick")]
+    }
+    seen = run("06", study_of(tmp_path, **rungs))
+    assert seen.climbs.empty and "efforts of `m` cannot be ranked" in seen.prose
+    assert "No model was run at two efforts" not in seen.prose
 
 
 def test_the_best_ensemble_is_recovered(large):
