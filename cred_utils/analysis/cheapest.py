@@ -33,8 +33,8 @@ def for_recall(library: Library, target: float) -> Choice:
 
 def for_budget(library: Library, budget: float) -> Choice:
     """The cheapest of the ensembles that catch the most for `budget` dollars a paper. None has an unknown cost."""
-    if not budget >= 0:
-        raise CredError(f"A budget is zero or more dollars a paper, not {budget}.")
+    if isinstance(budget, str) or not budget >= 0:
+        raise CredError(f"A budget is zero or more dollars a paper, such as 0.25, not '{budget}'.")
     costs = library.costs[library.costs <= budget]
     if costs.empty:
         return Choice([])

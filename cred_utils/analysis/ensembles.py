@@ -74,6 +74,11 @@ def draw_subsets(candidates: int, subsets: int, share: float, seed: int) -> np.n
         raise CredError("Use at least one subset, with a share of the library above 0 and up to 1, such as 0.5.")
     rng, offered = np.random.default_rng(seed), np.zeros((subsets, candidates), bool)
     size = max(2, int(np.ceil(share * candidates)))
+    if subsets * size < candidates:
+        raise CredError(
+            f"Some of the {candidates} candidates would be in no subset. "
+            f"Use at least {-(-candidates // size)} subsets, or a larger share of the library."
+        )
     for subset in offered:
         subset[np.lexsort((rng.random(candidates), offered.sum(axis=0)))[:size]] = True
     return offered

@@ -7,6 +7,7 @@ import pytest
 from cred_utils.analysis import cheapest, ensembles
 from cred_utils.analysis.ensembles import Library
 from cred_utils.analysis.results import load_results
+from cred_utils.runtime import CredError
 from cred_utils.study import load_study
 from tests.panel import small_panel
 
@@ -59,6 +60,12 @@ def test_without_a_price_selection_goes_by_size():
 def test_every_candidate_is_offered_equally_often():
     offered = ensembles.draw_subsets(64, 50, 0.5, seed=1)
     assert set(offered.sum(axis=0)) == {25} and set(offered.sum(axis=1)) == {32}
+
+
+def test_too_few_subsets_to_offer_every_candidate_are_refused():
+    assert ensembles.draw_subsets(10, 4, 0.3, seed=1).any(axis=0).all()
+    with pytest.raises(CredError, match="at least 4 subsets"):
+        ensembles.draw_subsets(10, 3, 0.3, seed=1)
 
 
 def test_held_out_errors_play_no_part_in_selection():

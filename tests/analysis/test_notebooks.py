@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from cred_utils.report import charts, readings, style
+from cred_utils.runtime import CredError
 from cred_utils.runtime.bundled import bundled_folder
 from cred_utils.study import load_study
 from tests import panel
@@ -89,6 +90,23 @@ def test_the_best_ensemble_is_recovered(large):
     assert seen.order[:4] == seen.choice.members == ["execution", *panel.TRIO]
     assert seen.path.held_out[4] == pytest.approx(0.91, abs=0.04)
     assert "unknown cost: `unpriced`" in seen.prose
+
+
+def test_what_no_priced_member_catches_is_not_said_of_all(tmp_path):
+    study = study_of(tmp_path, paid=detector("00000000", 0.1), unpriced=detector("11111111", np.nan))
+    assert run("07", study).prose.count("No configuration with a known cost detects an error") == 2
+    study = study_of(tmp_path, paid=detector("11000000", 0.1), unpriced=detector("11111111", np.nan))
+    assert "No ensemble with a known cost reaches 90.0%" in run("07", study).prose
+
+
+def test_the_hosts_held_out_are_counted(tmp_path):
+    study = study_of(tmp_path, hosts=2, a=detector("1010", 0.1), b=detector("0101", 0.2))
+    assert "with 1 of 2 hosts held out" in run("07", study).subtitles["07_recall_by_size"]
+
+
+def test_a_budget_that_is_no_number_is_refused(tmp_path):
+    with pytest.raises(CredError, match=r"such as 0.25, not '\$1'"):
+        run("07", study_of(tmp_path, a=detector("11000000", 0.1)), ensemble_budget="$1")
 
 
 def test_selection_gains_nothing_on_pure_noise(tmp_path):
