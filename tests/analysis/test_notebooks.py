@@ -1,4 +1,4 @@
-"""Notebooks 05 to 09 on simulated studies. Cells run in this process, so that a test can read their variables."""
+"""The analysis notebooks on simulated studies. Cells run in this process, so that a test can read their variables."""
 
 import shutil
 from types import SimpleNamespace
@@ -14,6 +14,7 @@ from cred_utils.runtime import CredError
 from cred_utils.runtime.bundled import bundled_folder
 from cred_utils.study import load_study
 from tests import panel
+from tests.agency_runs import simulated_runs
 from tests.reviews import label, scanned_review
 
 plt.switch_backend("agg")
@@ -129,6 +130,25 @@ def test_interference_flips_and_auroc_are_recovered(large):
     assert (seen.scores.recalibrated < seen.scores.stated).all()
 
 
+def test_a_second_error_that_no_run_survives_changes_no_count_of_findings(tmp_path):
+    study = study_of(tmp_path, m=detector("11111100", 0.5, loss=0))
+    runs = study.read_table("runs")
+    study.write_table("runs", runs.assign(status=runs.status.mask(runs.arm == "AB", "too_long")))
+    prose = run("08", study).prose
+    assert "nan" not in prose and "changes the findings a paper" not in prose
+
+
+def test_one_host_has_no_interval_to_exclude_zero(tmp_path):
+    assert "exclude zero: 0 of 0." in run("08", study_of(tmp_path, hosts=1, m=detector("11", 0.5, loss=0))).prose
+
+
+def test_levels_are_named_as_they_were_given(tmp_path):
+    study = study_of(tmp_path, m=detector("11111111", 0.5, about={"release_date": "2026-01-01"}))
+    assert [text for *_, text in run("06", study, levels=[0.5, 0.996]).labels] == ["50% recall", "99.6% recall"]
+    simulated_runs(["a"], 6, 1).to_csv(tmp_path / "runs.csv", index=False)
+    assert "97.5% bootstrap" in run("12", study, runs_file="runs.csv", level=0.975).subtitles["12_estimates"]
+
+
 def test_rule_detectors_alone_say_what_to_add_and_drop_old_figures(tmp_path):
     study = panel.small_panel(tmp_path, model=False).study
     study.figures.mkdir()
@@ -168,6 +188,15 @@ def test_a_review_is_unfinished_until_it_is_settled(tmp_path):
     assert "Valid findings: 3 of 4" in seen.prose and (review.study.figures / "09_precision.png").is_file()
     assert seen.costs.loc["rules"].tolist() == pytest.approx([3, 4, 400 / 60])
     assert "differs" not in "".join(path.read_text() for path in review.study.derived.iterdir())
+
+
+def test_the_time_to_settle_says_how_many_labels_it_covers(tmp_path):
+    review = scanned_review(tmp_path)
+    label(review, "ann", *["valid"] * 4, seconds=60)
+    label(review, "bo", "valid", "valid", "unclear", "unclear", seconds=60)
+    label(review, "consensus", None, None, "valid", seconds=600)
+    label(review, "consensus", None, None, None, "valid")
+    assert "it took 10.0 minutes for 1 timed label." in run("09", review.study).prose
 
 
 def test_model_labels_claim_no_human_time_and_the_published_figures_recompute(tmp_path):
