@@ -120,6 +120,10 @@ def _table(path: Path, rows: Rows, known: list[str] | None) -> pd.DataFrame:
             fix = "Name the column, or put quotation marks around text that holds the separator."
             raise CredError(f"{path}, row {number}: a cell lies beyond the last column. {fix}")
         cells = cells + [""] * (len(names) - len(cells))
+        for position, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
+            is_row_number = position == 1 and cell.isdecimal()  # as R and pandas write them
+            if known is not None and cell and not name and not is_row_number:
+                raise CredError(f"{path}, row {number}: column {position} holds '{cell[:40]}' and has no name.")
         body[number] = [cell for name, cell in zip(names, cells, strict=False) if name]
     return pd.DataFrame(list(body.values()), index=pd.Index(list(body), name="row"), columns=columns, dtype=str)
 

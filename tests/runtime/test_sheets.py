@@ -56,3 +56,11 @@ def test_the_column_settles_the_decimal_mark(tmp_path, cells, whole, values):
 def test_an_unclear_sheet_is_refused(tmp_path, text, message):
     with pytest.raises(CredError, match=message):
         read(tmp_path, text, optional=["note"]).numbers("cost_usd")
+
+
+def test_text_under_a_blank_header_is_refused_and_row_numbers_are_not(tmp_path):
+    (tmp_path / "a.csv").write_text(",id,,label\n0,a,,valid\n1,b,,valid\n")
+    assert list(read_sheet(tmp_path / "a.csv", required=["id", "label"], optional=[]).cells.id) == ["a", "b"]
+    (tmp_path / "b.csv").write_text("id,,label\na,,valid\nb,ask the author,valid\n")
+    with pytest.raises(CredError, match="row 3: column 2 holds 'ask the author' and has no name"):
+        read_sheet(tmp_path / "b.csv", required=["id", "label"], optional=[])
