@@ -21,7 +21,7 @@ from statsmodels.stats.proportion import proportion_confint
 from cred_utils.benchmark.mutation import Mutation, copy_of
 from cred_utils.benchmark.scoring import STRICT_FINDINGS
 from cred_utils.codebook import Finding
-from cred_utils.detectors.rules import run_checks, together
+from cred_utils.detectors.verification import verify
 from cred_utils.matcher import Edit, tie
 from cred_utils.package.files import Package, read_package
 from cred_utils.rbd.gate import not_run
@@ -31,9 +31,10 @@ from cred_utils.runtime.store import digest
 HERE = Path(__file__).with_suffix("")
 
 
-def findings(package: Package) -> tuple[Finding, ...]:
-    record = not_run(package, "Not run.")
-    return together(run_checks(package, record).values(), package, record)
+def reports(package: Package) -> dict[str, tuple[Finding, ...]]:
+    result = verify(package, not_run(package, "Not run."), {})
+    tiers = {"finding": result.findings, "lead": result.leads}
+    return {tier: tuple(each.finding for each in found) for tier, found in tiers.items()}
 
 
 def share(hits: int, total: int) -> str:
@@ -47,7 +48,7 @@ def is_caught(found: tuple[Finding, ...], edit: Edit) -> bool:
 
 
 def recall(corpus: Path, name: str) -> None:
-    caught, total = Counter(), Counter()
+    caught, noticed, total = Counter(), Counter(), Counter()
     for error in map(json.loads, (HERE / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()):
         host = read_package(corpus / error["paper"])
         texts = {path: source.text for path, source in host.sources.items()}
@@ -60,28 +61,31 @@ def recall(corpus: Path, name: str) -> None:
         after = mutated[start : len(mutated) - len(text) + end]
         edit = Edit.at(file=error["file"], text=text, start=start, end=end, after=after)
         with copy_of(host, Mutation(texts | {edit.file: edit.text})) as package:
-            hit = is_caught(findings(package), edit)
+            hits = {tier: is_caught(found, edit) for tier, found in reports(package).items()}
         for group in (error["code"][:3], error["code"]):
-            caught[group] += hit
+            caught[group] += hits["finding"]
+            noticed[group] += any(hits.values())
             total[group] += 1
     for group in sorted(total):
-        print(f"{group:12} {share(caught[group], total[group])}")
+        print(f"{group:12} {share(caught[group], total[group]):36} with leads {share(noticed[group], total[group])}")
 
 
 def untouched(corpus: Path, half: str) -> None:
     papers = json.loads((HERE / "split.json").read_text())[half]
-    found = [(paper, each) for paper in papers for each in findings(read_package(corpus / paper))]
-    print(f"{len(found)} findings on {len(papers)} papers:", dict(Counter(each.chapter for _, each in found)))
-    if half == "test":
-        with (HERE / "test-labels.csv").open() as stream:
-            labels = {
-                (row["paper"], row["file"], int(row["line"]), row["code"]): row["label"]
-                for row in csv.DictReader(stream)
-            }
-        judged = [(each.chapter, labels.get((paper, each.file, each.line, each.code))) for paper, each in found]
-        for group in ("", *sorted({chapter for chapter, _ in judged})):
-            if own := [label for chapter, label in judged if label and chapter.startswith(group)]:
-                print(f"Valid by model labels, {group or 'all'}: {share(own.count('valid'), len(own))}")
+    by_paper = {paper: reports(read_package(corpus / paper)) for paper in papers}
+    with (HERE / "test-labels.csv").open() as stream:
+        rows = csv.DictReader(stream)
+        labels = {
+            (row["paper"], row["file"], int(row["line"]), row["code"], row["reason"]): row["label"] for row in rows
+        }
+    for tier in ("finding", "lead"):
+        found = [(paper, each) for paper in papers for each in by_paper[paper][tier]]
+        print(f"{len(found)} {tier}s on {len(papers)} papers:", dict(Counter(each.chapter for _, each in found)))
+        keys = [(paper, each.file, each.line, each.code, digest(each.rationale)[:8]) for paper, each in found]
+        judged = [(key[3], labels[key]) for key in keys if key in labels]
+        for group in ("", *sorted({code[:3] for code, _ in judged})) if judged else ():
+            own = [label for code, label in judged if code.startswith(group)]
+            print(f"  Valid by model labels, {group or 'all'}: {share(own.count('valid'), len(own))}")
 
 
 def speed(corpus: Path) -> None:
@@ -89,7 +93,7 @@ def speed(corpus: Path) -> None:
     for folder in sorted(corpus.glob("apep_???[02468]/v*")):
         began = time.process_time()
         try:
-            findings(read_package(folder))
+            reports(read_package(folder))
             seconds.append(time.process_time() - began)
         except CredError as reason:
             print(reason)

@@ -33,4 +33,10 @@ def check_files(root, files, prose="We study wages."):
 
 def findings(root, before="", after="", *, language="R", prose="We study wages."):
     """What is found when `before` runs ahead of the model and `after` follows it."""
-    return check_files(root, {f"run.{language}": SCRIPTS[language].format(before, after)}, prose).findings
+    return check_files(root, {f"run.{language}": SCRIPTS[language].format(before, after)}, prose).reports
+
+
+def tiers(root, before="", after="", *, language="R", prose="We study wages."):
+    """The number of findings and of leads."""
+    result = check_files(root, {f"run.{language}": SCRIPTS[language].format(before, after)}, prose)
+    return len(result.findings), len(result.leads)

@@ -19,7 +19,7 @@ def run(prose, scripts):
     with tempfile.TemporaryDirectory() as folder:
         package = read_package(write_package(Path(folder), files))
     result = check(package)
-    for place in filter(None, (each for finding in result.findings for each in (finding.place, finding.counterpart))):
+    for place in filter(None, (each for finding in result.reports for each in (finding.place, finding.counterpart))):
         source = package.sources[place.file]
         start, end = source.line_span(place.line)
         assert 0 < len(place.quote) < 1000
@@ -28,7 +28,7 @@ def run(prose, scripts):
 
 
 def rationales(prose, scripts):
-    return [finding.rationale for finding in run(prose, scripts).findings]
+    return [finding.rationale for finding in run(prose, scripts).reports]
 
 
 def assert_only_the_wrong_one_is_reported(prose, code, reason):

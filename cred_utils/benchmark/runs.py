@@ -94,7 +94,7 @@ def rule_review(study: Study, detector: str, package: Package, record: Record, r
     if detector in BASELINES:
         findings = tuple(BASELINES[detector](package, record))
     else:
-        key = digest(package.digest, record.text, rules.version(), replicate)
+        key = digest(package.digest, package.files, record.text, rules.version(), replicate)
         findings = tuple(map(Finding.from_dict, Store(study.build / "checks").get_or_make(key, check)[detector]))
     return Review(status="ok", findings=findings, located=(True,) * len(findings), usage=Usage(), cost_usd=0.0)
 

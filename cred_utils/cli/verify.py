@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
         status = 2 if any(each.status != "ok" for each in result.reviews.values()) else int(bool(result.findings))
         return status, result.to_dict() | {"report": str(report)}, f"{summary(name, result)}\n  Report: {report}"
 
-    return for_each_package(args, job, on_error={"coverage": {}, "findings": []})
+    return for_each_package(args, job, on_error={"coverage": {}, "findings": [], "leads": []})
 
 
 def _out(args: argparse.Namespace) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 from cred_utils.codebook import Finding
 from cred_utils.detectors import data_integrity, execution, paper_code, prose_table
 from cred_utils.detectors.merge import group_duplicates
-from cred_utils.detectors.result import CheckResult
+from cred_utils.detectors.result import CheckResult, by_confidence
 from cred_utils.package.files import Package
 from cred_utils.rbd.record import RECORD_FILE, Record
 from cred_utils.runtime.store import source_digest
@@ -24,7 +24,7 @@ def run_checks(package: Package, record: Record) -> dict[str, CheckResult]:
 
 def together(results: Iterable[CheckResult], package: Package, record: Record) -> tuple[Finding, ...]:
     """The checks' findings, most certain first and each defect once."""
-    findings = sorted((each for result in results for each in result.findings), key=lambda each: -each.confidence)
+    findings = by_confidence(each for result in results for each in result.findings)
     return tuple(findings[group[0]] for group in group_duplicates(findings, visible_texts(package, record)))
 
 

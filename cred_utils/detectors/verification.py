@@ -27,13 +27,14 @@ class Reported:
 
 @dataclass(frozen=True)
 class Verification:
-    """`unlocated` are a model's findings whose quote is not in the package."""
+    """`leads` are the checks' guesses. `unlocated` are a model's findings whose quote is not in the package."""
 
     package: Package
     record: Record
     checks: dict[str, CheckResult]
     reviews: dict[str, Review]
     findings: tuple[Reported, ...]
+    leads: tuple[Reported, ...]
     unlocated: tuple[Reported, ...]
 
     @property
@@ -46,6 +47,9 @@ class Verification:
             gaps.append("No table was found, so the prose was compared with none.")
         if not self.package.scripts:
             gaps.append("No R, Python or Stata script was found, so no code was checked.")
+        if unread := self.package.unread_code:
+            others = f" and {len(unread) - 3} more" * (len(unread) > 3)
+            gaps.append(f"Code of another kind was not read: {', '.join(unread[:3])}{others}.")
         for name, review in self.reviews.items():
             if review.status != "ok":
                 gaps.append(f"The model {name} gave no review ({review.status.replace('_', ' ')}). {review.detail}")
@@ -64,6 +68,7 @@ class Verification:
         return {
             "coverage": coverage,
             "findings": [each.to_dict() for each in self.findings],
+            "leads": [each.to_dict() for each in self.leads],
             "unlocated": [each.to_dict() for each in self.unlocated],
         }
 
@@ -80,9 +85,14 @@ def verify(package: Package, record: Record, reviews: Mapping[str, Review]) -> V
             else:
                 unlocated.append(Reported(finding, (name,)))
     found.sort(key=lambda each: -each[1].confidence)
-    groups = group_duplicates([finding for _, finding in found], visible_texts(package, record))
-    merged = (Reported(found[group[0]][1], tuple(dict.fromkeys(found[i][0] for i in group))) for group in groups)
-    return Verification(package, record, checks, dict(reviews), tuple(merged), tuple(unlocated))
+    guessed = [(f"the {name} check", lead) for name, result in checks.items() for lead in result.leads]
+    reports = found + sorted(guessed, key=lambda each: -each[1].confidence)
+    findings: list[Reported] = []
+    leads: list[Reported] = []
+    for group in group_duplicates([report for _, report in reports], visible_texts(package, record)):
+        merged = Reported(reports[group[0]][1], tuple(dict.fromkeys(reports[index][0] for index in group)))
+        (findings if group[0] < len(found) else leads).append(merged)
+    return Verification(package, record, checks, dict(reviews), tuple(findings), tuple(leads), tuple(unlocated))
 
 
 def _package_side_first(finding: Finding, execution: CheckResult) -> Finding:

@@ -26,6 +26,7 @@ MAX_ARCHIVE_RATIO = 200  # applies past the first 100 MB
 
 OVERRIDES = "cred.yml"
 _NOT_THE_AUTHORS = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "renv", "packrat"}
+_OTHER_CODE = {".rmd", ".qmd", ".rnw", ".ipynb", ".jl", ".m", ".sas", ".sps"}
 _USUAL_NAMES = ("paper", "main", "manuscript", "ms", "article", "draft")
 _DOCUMENT_CLASS = re.compile(r"\\documentclass\s*(?:\[[^\]]*\])?\s*\{(?!subfiles|standalone|beamer|letter)")
 
@@ -63,6 +64,11 @@ class Package:
     def sources(self) -> dict[str, Source]:
         """Manuscript, code and tables by path: all that a detector may see."""
         return {source.path: source for source in (*self.manuscript, *self.scripts, *self.loose_tables)}
+
+    @cached_property
+    def unread_code(self) -> tuple[str, ...]:
+        """Notebooks, and scripts in other languages. What the scripts lack may be done there."""
+        return tuple(file for file in self.files if PurePosixPath(file).suffix.lower() in _OTHER_CODE)
 
     @cached_property
     def digest(self) -> str:

@@ -27,7 +27,7 @@ class Source:
     def __repr__(self) -> str:
         return f"Source({self.path!r})"
 
-    @property
+    @cached_property
     def language(self) -> str | None:
         """R, Python or Stata for a script, else None."""
         return LANGUAGES.get(PurePosixPath(self.path).suffix.lower())

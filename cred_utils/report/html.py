@@ -47,6 +47,8 @@ def summary(name: str, result: Verification) -> str:
         lines.append(f"{finding.file}:{finding.line}  {finding.code or finding.chapter}  {finding.rationale}")
     if len(result.findings) > SHOWN:
         lines.append(f"The report has {len(result.findings) - SHOWN} more.")
+    if count := len(result.leads):
+        lines.append(f"The report also has {count} lead{'s' * (count > 1)}, which the checks could not establish.")
     if result.unlocated:
         lines.append(f"Set apart, since the quote is not in the package: {len(result.unlocated)}.")
     lines += [_gate(result), *result.gaps]

@@ -15,7 +15,6 @@ RULES = (
     draws.random_draws,
     alterations.altered_outcomes,
     selection.dropped_rows,
-    selection.doubled_rows,
     estimates.typed_results,
     estimates.formatted_results,
     typed.typed_tables,

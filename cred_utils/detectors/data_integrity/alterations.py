@@ -1,4 +1,4 @@
-"""Outcomes that are changed by treatment status, by hand, or by an undisclosed cap."""
+"""Outcomes that are changed by treatment status, or by an undisclosed cap."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,16 @@ from cred_utils.detectors.data_integrity.disclosure import CITED, Manuscript, gi
 from cred_utils.detectors.data_integrity.draws import is_draw
 from cred_utils.detectors.data_integrity.selection import outcome_tests
 from cred_utils.detectors.data_integrity.suspects import Suspect
-from cred_utils.detectors.data_integrity.syntax import COMPARISONS, choice, comments_near, is_missing, is_unit, number
+from cred_utils.detectors.data_integrity.syntax import (
+    COMPARISONS,
+    choice,
+    comments_near,
+    has_purpose,
+    is_missing,
+    is_unit,
+    number,
+)
+from cred_utils.detectors.result import graded
 from cred_utils.package.code import Node
 
 _CAPS = {"pmin", "pmax", "clip", "minimum", "maximum", "winsorize", "Winsorize", "winsor", "squish"}
@@ -124,13 +133,13 @@ def _inline_outcome(model: Model) -> Node | None:
 def _judge(edit: _Edit, model: Model, paper: Manuscript) -> Iterator[Suspect]:
     change, code = edit.change, edit.code
     if treatment := edit.is_nudge and _treatment(edit, model):
-        what, confidence = f"is altered according to the treatment `{treatment}`", 92
+        is_arbitrary = edit.constants or any(outcome_tests(test, model, code) for test in edit.conditions)
+        is_shown = is_arbitrary and not change.is_variable and not has_purpose(change.node, model.fit.call)
+        what, confidence = f"is altered according to the treatment `{treatment}`", graded(92, is_shown=is_shown)
     elif _is_capped(edit, model):
         if paper.saying(_ADMITS_CAP):
             return
-        what, confidence = "has its extreme values replaced", 75
-    elif picked := edit.is_nudge and _picked_rows(edit, model):
-        what, confidence = f"is changed by typed numbers in rows chosen by `{picked}`", 80
+        what, confidence = "has its extreme values replaced", 60
     else:
         return
     if _is_drawn(change, model, code) or not treatment and _is_explained(edit, paper):
@@ -158,21 +167,6 @@ def _treatment(edit: _Edit, model: Model) -> str | None:
         nodes += edit.conditions
     names = sorted(name for name in edit.reads(*nodes) - code.outcomes if name in edit.text)
     return next((name for name in names if code.is_treatment(name)), None)
-
-
-def _picked_rows(edit: _Edit, model: Model) -> str | None:
-    """A column other than the outcome that says which rows get a typed amount."""
-    code = edit.code
-    shifted = [term for term in edit.terms if any(value % 1 for value in edit.typed_in(term))]
-    family = code.ingredients(edit.change.name)
-    keeps_some = edit.change.guards or any(code.reads(branch) & family for branch in edit.branches)
-    changed = keeps_some and any(value % 1 for branch in edit.branches for value in edit.typed_in(branch))
-    for part in (part for node in shifted + (edit.conditions if changed else []) for part in code.parts(node)):
-        is_test = part.name in COMPARISONS or part.is_call("inlist", "inrange", "isin")
-        for name in code.column(part.children[0]) if is_test and part.children else ():
-            if name in edit.text and name not in model.outcomes and not code.ingredients(name) & model.outcomes:
-                return name
-    return None
 
 
 def _is_capped(edit: _Edit, model: Model) -> bool:

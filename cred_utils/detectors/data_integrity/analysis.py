@@ -139,6 +139,15 @@ class Analysis:
     def is_treatment(self, name: str) -> bool:
         return name in self.treatments or bool(_TREATMENT.search(name)) and name not in self.outcomes
 
+    def is_main_treatment(self, name: str) -> bool:
+        """Whether it is named as a treatment, or leads the terms of a fifth of all models."""
+        leading = sum(name in variables(term) for fit in self.fits for term in fit.regressors[:1])
+        return bool(_TREATMENT.search(name)) or 5 * leading >= len(self.fits)
+
+    def has_read_data(self, model: Model) -> bool:
+        """Whether its data come from a file or another script. Those of a simulation study do not."""
+        return any(self.feeds(call, model) for call in self.flow.reads)
+
     def variable(self, node: Node) -> list[Node]:
         """The values of a name that is a variable of the script. A column or a frame has none."""
         above = node.parent

@@ -62,10 +62,13 @@ class Manuscript:
         return source.place(start, end) if end - start <= MAX_QUOTE else None
 
     def omits(self, files: list[str]) -> bool:
-        """Whether there are `files` and the manuscript names none of them, with or without its ending."""
+        return bool(files) and not self.shows(files)
+
+    def shows(self, files: list[str]) -> bool:
+        """Whether the manuscript names one of `files`, with or without its ending."""
         stems = "|".join(re.escape(name.rpartition(".")[0]) for name in files)
         texts = (source.uncommented for source in self._package.manuscript)
-        return bool(files) and not any(re.search(rf"(?i)(?:{stems})[.}}]", text) for text in texts)
+        return bool(files) and any(re.search(rf"(?i)(?:{stems})[.}}]", text) for text in texts)
 
 
 def numbers_in(text: str) -> Iterator[float]:

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from cred_utils.detectors.data_integrity.analysis import Analysis
+from cred_utils.detectors.data_integrity.analysis import Analysis, Model
 from cred_utils.detectors.data_integrity.changes import Change
 from cred_utils.detectors.data_integrity.disclosure import Manuscript, names_column
 from cred_utils.detectors.data_integrity.statistics import statistic
 from cred_utils.detectors.data_integrity.suspects import Suspect
-from cred_utils.detectors.data_integrity.syntax import comments_near, labels
+from cred_utils.detectors.data_integrity.syntax import comments_near, has_purpose, is_in_function, labels
+from cred_utils.detectors.result import graded
 from cred_utils.package.code import Node
+from cred_utils.package.code.fit import variables
 from cred_utils.package.plain import CITE
 
 _DISTRIBUTIONS = re.compile(
@@ -23,6 +25,7 @@ _NOT_DRAWS = {"seed", "default_rng", "RandomState", "Random", "SeedSequence", "G
 _RESAMPLING = re.compile(r"(?i)boot|perm(?!it|an)|placebo|fake|pseudo|shuffl|randomi[sz]|fold|split|train|jitter")
 _SIGNS = re.compile(r"-1(?:\.0|L)?, *\+?1\b|\b1(?:\.0|L)?, *-1\b")  # the weights of a wild bootstrap
 _SIMULATION = re.compile(r"(?i)simul|(?<![a-z])sims?(?![a-z])|monte|power|imput|illustrat|placebo|fake|noise|jitter")
+_STUDY = re.compile(r"(?i)simul|(?<![a-z])(?:sims?|mc)(?![a-z])|monte|power")
 _ADMITS_DRAWS = re.compile(
     r"(?i)simulat(?!ion[- ](?:stud|model|literat))|monte carlo|jitter"
     r"|(?:synthetic|artificial)\w* (?:data|outcome|sample|panel|observation)"
@@ -53,37 +56,53 @@ def random_draws(code: Analysis, paper: Manuscript) -> Iterator[Suspect]:
     for model in code.models:
         given = [model.fit.nodes[key] for key in ("y", "x", "endog", "formula") if key in model.fit.nodes]
         for draw in (part for node in given for part in code.parts(node) if part in draws):
-            if not _is_declared(draw, draw, "", code, paper):
-                yield _suspect(draw, "the data of this model", model.fit.call, 85)
+            if not _is_declared(draw, draw, "", code, paper) and not _is_study(draw, model, code):
+                yield _suspect(draw, "the data of this model", model.fit.call, 65)
     for change in code.changes:
         for draw in (part for part in code.parts(change.value) if part in draws):
             if (use := _use(change, draw, code)) and not _is_declared(draw, change.node, change.name, code, paper):
                 yield _suspect(draw, *use)
 
 
-def _suspect(draw: Node, what: str, use: Node, confidence: int) -> Suspect:
+def _suspect(draw: Node, what: str, use: Node, confidence: float) -> Suspect:
     reason = f"Random draws from {draw.name}() go into {what}, and the manuscript does not say that it is simulated"
     return Suspect(draw, "DAT-SYNTH", reason, confidence, use)
 
 
-def _use(change: Change, draw: Node, code: Analysis) -> tuple[str, Node, int] | None:
+def _use(change: Change, draw: Node, code: Analysis) -> tuple[str, Node, float] | None:
     """What a drawn column is to the analysis, the call that uses it, and the confidence that this earns."""
     name = change.name
     if change.is_variable:
         outcome = regressor = []
     else:
         outcome, regressor = code.models_of(change.step, [name]), code.models_after(change.step, using=[name])
-    for model in outcome:
-        return f"`{name}`, from which the model takes its outcome", model.fit.call, 95
-    is_exercise = re.search(r"(?i)simulations|sensitiv|placebo|power", draw.source.path)
-    for model in () if is_exercise else regressor:
-        return f"`{name}`, which the model uses", model.fit.call, 90
+    for models, role, confidence in (
+        (outcome, "from which the model takes its outcome", 95),
+        ([] if re.search(r"(?i)sensitiv|placebo", draw.source.path) else regressor, "which the model uses", 90),
+    ):
+        for model in (each for each in models if not _is_study(draw, each, code)):
+            is_used = name in model.outcomes or any(name in variables(term) for term in model.fit.regressors)
+            is_shown = is_used and _stands_in_for_data(draw, change, model, code)
+            return f"`{name}`, {role}", model.fit.call, graded(confidence, is_shown=is_shown)
     if draw.name in _SHUFFLES or not change.value.start <= draw.start < change.value.end or _is_sized_apart(draw):
         return None
     exhibit = code.exhibits.last_after(change.step)
     if exhibit and statistic(name):
-        return f"`{name}`, which is reported as a result", exhibit, 85
+        return f"`{name}`, which is reported as a result", exhibit, 65
     return None
+
+
+def _is_study(draw: Node, model: Model, code: Analysis) -> bool:
+    """Whether a script that is named as a simulation fits its own draws, beside scripts that analyse data."""
+    is_named = _STUDY.search(draw.source.path) and model.fit.call.source is draw.source
+    return bool(is_named) and any(fit.call.source is not draw.source for fit in code.fits)
+
+
+def _stands_in_for_data(draw: Node, change: Change, model: Model, code: Analysis) -> bool:
+    """Whether the draw is made once, in the open, for a frame that comes from a file or a column that had values."""
+    is_near = draw.source is change.node.source and abs(draw.start - change.node.start) < 2000
+    has_data = code.has_read_data(model) or any(each.column == change.name for each in change.value.walk())
+    return is_near and has_data and not is_in_function(draw) and not has_purpose(draw, model.fit.call)
 
 
 def _picks_rows(draw: Node) -> bool:

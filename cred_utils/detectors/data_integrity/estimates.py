@@ -23,7 +23,16 @@ from cred_utils.detectors.data_integrity.statistics import (
     statistic_in,
 )
 from cred_utils.detectors.data_integrity.suspects import Suspect
-from cred_utils.detectors.data_integrity.syntax import choice, comments_near, is_unit, labels, number, words
+from cred_utils.detectors.data_integrity.syntax import (
+    choice,
+    comments_near,
+    has_purpose,
+    is_unit,
+    labels,
+    number,
+    words,
+)
+from cred_utils.detectors.result import graded
 from cred_utils.package.code import Node
 
 _PASSES_FIRST = {"rep", "setNames", "matrix", "format", "formatC", "fmt", "comma", "prettyNum", *WRAPPERS} - {"sqrt"}
@@ -38,8 +47,11 @@ _CONVERTED = {"pct", "percent", "pp", "usd", "dollars", "annual", "implied", "to
 def typed_results(code: Analysis, paper: Manuscript) -> Iterator[Suspect]:
     """Variables, columns and fields whose name, or whose neighbours, show that they hold results."""
     company = defaultdict(set)
+    computed = set()
     for change in code.changes:
         company[change.step].add(statistic(change.name))
+        if statistic_in(change.value) in {ESTIMATE, ERROR, P_VALUE} and change.value.kind != "name":
+            computed.add(change.step)
     zeros = (each for each in code.changes if statistic(each.name) == ESTIMATE and number(each.value) == 0)
     references = {each.step for each in zeros if not each.guards}  # the omitted period of an event study
     for change in code.changes:
@@ -48,9 +60,10 @@ def typed_results(code: Analysis, paper: Manuscript) -> Iterator[Suspect]:
         if not kind or kind == SUMMARY or change.step in references:
             continue
         if typed := [leaf for leaf in leaves if _is_typed(leaf, kind, change)]:
-            yield from _typed(change, kind, typed, code, paper)
+            is_table = ESTIMATE in company[change.step] and bool(company[change.step] & {ERROR, P_VALUE, BOUND})
+            yield from _typed(change, kind, typed, code, paper, is_table=is_table, is_mixed=change.step in computed)
         elif bent := next((leaf for leaf in leaves if _is_bent(leaf, kind, change, code)), None):
-            yield from _bent(bent, kind, change.step, code)
+            yield from _bent(bent, kind, change.step, code, is_plain=not change.is_variable or _is_bare(change.name))
 
 
 def formatted_results(code: Analysis, paper: Manuscript) -> Iterator[Suspect]:
@@ -70,10 +83,16 @@ def formatted_results(code: Analysis, paper: Manuscript) -> Iterator[Suspect]:
             is_row = kind == ESTIMATE and "&" in template and leaf.name != "/"
             is_odd = kind in {ERROR, P_VALUE} and constants[0] < 1.6 and not _is_critical(constants[0])
             if kind and (is_row or is_odd):
-                yield from _bent(leaf, kind, call, code)
+                yield from _bent(leaf, kind, call, code, is_plain=is_row)
 
 
-def _typed(change: Change, kind: str, typed: list[Node], code: Analysis, paper: Manuscript) -> Iterator[Suspect]:
+def _typed(
+    change: Change, kind: str, typed: list[Node], code: Analysis, paper: Manuscript, *, is_table: bool, is_mixed: bool
+) -> Iterator[Suspect]:
+    """A finding needs the number to replace a model's own, or to stand in a table of results.
+
+    That table must be one that the paper shows, unless it `is_mixed`: the number's neighbours come from a model.
+    """
     overwrites = change.node.kind == "assign" and not change.is_variable and bool(code.fits)
     if code.is_dead(change.node) or not overwrites and _is_cited(change, code):
         return
@@ -88,7 +107,11 @@ def _typed(change: Change, kind: str, typed: list[Node], code: Analysis, paper: 
     reason = f"The {kind} `{change.name}` is set to the typed {shown} and not computed from the data"
     inside = any(change.node.start <= leaf.start <= change.node.end for leaf in typed)
     node = change.node if inside and len(change.node.text) < 800 else typed[0]
-    confidence = 90 if overwrites else 88 if printed else 85
+    is_reported = printed or paper.shows(code.exhibits.files_after(change.step))
+    is_result = (overwrites and change.step is change.node) or (is_table and (is_reported or is_mixed))
+    is_precise = any(_digits(_value(leaf)) > 1 or abs(_value(leaf)) > 10 for leaf in typed)
+    is_shown = code.fits and is_result and is_precise and not has_purpose(change.node, of_result=True)
+    confidence = graded(90 if overwrites else 88 if printed else 85, is_shown=is_shown)
     yield Suspect(node, "DAT-FAB", reason, confidence, printed or exhibit)
 
 
@@ -111,11 +134,18 @@ def _is_cited(change: Change, code: Analysis) -> bool:
     return not code.fits and not code.computes(change.node.source)
 
 
-def _bent(leaf: Node, kind: str, step: Node, code: Analysis) -> Iterator[Suspect]:
+def _is_bare(name: str) -> bool:
+    """Whether a name says what kind of result it holds and at most one thing more."""
+    return len(words(name)) <= 2
+
+
+def _bent(leaf: Node, kind: str, step: Node, code: Analysis, *, is_plain: bool) -> Iterator[Suspect]:
     text = " ".join(leaf.text.split())[:120]
     reason = f"The {kind} is `{text}`: a result altered by hand, not what a model estimated"
     if not code.is_dead(leaf) and not _POWER.search(" ".join(labels(leaf))):
-        yield Suspect(leaf, "DAT-FAB", reason, 88, code.exhibits.last_after(step))
+        exhibit = code.exhibits.last_after(step)
+        is_shown = is_plain and exhibit and not has_purpose(leaf, of_result=True)
+        yield Suspect(leaf, "DAT-FAB", reason, graded(88, is_shown=is_shown), exhibit)
 
 
 def _kind_by_company(change: Change, company: set[str | None], leaves: list[Node]) -> str | None:

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import islice
 
 from cred_utils.detectors.data_integrity.flow import WRITES, Flow, set_bits
+from cred_utils.detectors.data_integrity.syntax import is_in_function
 from cred_utils.package.code import Node, Program
 from cred_utils.package.source import Source
 
@@ -34,6 +35,12 @@ class Exhibits:
         if not all(re.fullmatch(r"ggplot|geom_\w+|ggsave", call.name) for call in ends):
             return []
         return [file for call in ends if call.name == "ggsave" for file in self._flow.files(call)]
+
+    def files_after(self, step: Node) -> list[str]:
+        """The files that `step` goes into, but for those written in a function, whose calls are not told apart."""
+        calls, shown = self._reach
+        ends = (calls[index] for index in islice(set_bits(shown.get(step, 0)), 100))
+        return [file for call in ends if not is_in_function(call) for file in self._flow.files(call)]
 
     def is_superseded(self, script: Source) -> bool:
         """Whether later scripts write every table and figure that this one does."""

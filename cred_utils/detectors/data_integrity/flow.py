@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from cred_utils.detectors.data_integrity.syntax import root_name, strings
 from cred_utils.package.code import HOLE, Node, Program
@@ -67,11 +68,14 @@ class Flow:
             self._inputs[node] = list(self._find_inputs(node))
         return self._inputs[node]
 
+    @cached_property
+    def reads(self) -> list[Node]:
+        calls = (node for node in self._program.nodes if node.kind == "call")
+        return [call for call in calls if _READS.fullmatch(call.name) or call.name == "use"]
+
     def outside_reads(self) -> list[Node]:
         """The calls that read a file which no script is seen to write."""
-        calls = (node for node in self._program.nodes if node.kind == "call")
-        reads = (call for call in calls if _READS.fullmatch(call.name) or call.name == "use")
-        return [call for call in reads if not any(file in self._written for file in self.files(call))]
+        return [call for call in self.reads if not any(file in self._written for file in self.files(call))]
 
     def functions(self, call: Node) -> list[Node]:
         """The package's own functions that a call may be of."""

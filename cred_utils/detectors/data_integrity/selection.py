@@ -7,7 +7,8 @@ from cred_utils.detectors.data_integrity.analysis import Analysis, Model
 from cred_utils.detectors.data_integrity.changes import Selection
 from cred_utils.detectors.data_integrity.disclosure import Manuscript, gives_number, names_column, numbers_in
 from cred_utils.detectors.data_integrity.suspects import Suspect
-from cred_utils.detectors.data_integrity.syntax import COMPARISONS, ORDERINGS, atoms, number, root_name
+from cred_utils.detectors.data_integrity.syntax import COMPARISONS, ORDERINGS, atoms, has_purpose, number
+from cred_utils.detectors.result import graded
 from cred_utils.package.code import Node
 
 _RESIDUALS = {"resid", "residuals", "rstandard", "rstudent", "cooks.distance", "dfbeta", "dfbetas", "dffits", ".resid"}
@@ -123,7 +124,13 @@ def _judge(selection: Selection, model: Model, code: Analysis, paper: Manuscript
     basis = "a model's residuals" if by_residual else "the outcome"
     basis += f" together with `{treatment or group[0]}`" if treatment or group else ""
     reason = f"Rows are selected by {basis} before the model is fitted, and the manuscript does not say so"
-    return Suspect(condition, "DAT-OUTCOME", reason, 90 if treatment or by_residual else 75, model.fit.call)
+    is_joint = (
+        treatment and treatment in condition.text and (condition.name == "!" or code.is_main_treatment(treatment))
+    )
+    is_own_test = not set(tests).isdisjoint(condition.walk())
+    is_shown = (is_joint or by_residual) and is_own_test and not has_purpose(condition, model.fit.call)
+    confidence = graded(90 if treatment or by_residual else 60, is_shown=is_shown)
+    return Suspect(condition, "DAT-OUTCOME", reason, confidence, model.fit.call)
 
 
 def _is_disclosed(
@@ -150,22 +157,3 @@ def _is_disclosed(
 
     is_owned = by_rank and not by_treatment and not by_residual and paper.saying(_TRIMS)
     return bool(is_owned) or any(map(describes, paper.saying(_DROPS)))
-
-
-def doubled_rows(code: Analysis, paper: Manuscript) -> Iterator[Suspect]:
-    """A frame stacked on a part of itself, with nothing to tell the copies from the originals."""
-    for call in code.program.calls("bind_rows", "rbind"):
-        whole, part = (*call.positional, None, None)[:2]
-        if not whole or not part or whole.kind != "name" or not (models := code.models_after(call)):
-            continue
-        states = code.flow.inputs(part) if part.kind == "name" else []
-        part = states[0].children[1] if len(states) == 1 and states[0].kind == "assign" else part
-        is_subset = part.is_call("filter", "subset") or part.kind == "index" and part.name == "["
-        if (
-            is_subset
-            and root_name(part)
-            and part.children[0].text == whole.text
-            and not (code.is_repeated(call) or code.is_dead(call))
-        ):
-            reason = f"Some rows of `{whole.name}` are added to it a second time, so the model counts them twice"
-            yield Suspect(call, "DAT-FAB", reason, 80, models[0].fit.call)

@@ -18,7 +18,7 @@ class Suspect:
     node: Node
     code: str
     reason: str
-    confidence: int
+    confidence: float
     other: Node | Place | None
     place: Place | None = None
 

@@ -22,6 +22,8 @@ _REPEATERS = {"replicate", "rerun", "boot", "tsboot", "foreach", "%do%", "%dopar
 _COUNTS = re.compile(r"(?i)boot|perm|sim|reps?\b|replic|iter|draw|(?<![a-z])ri\b|\b(?-i:[BR])\b|\bn_?b\b")
 _MODULES = {"np", "numpy", "pd", "pandas", "math"}
 _FACTORS = {0.0, 4.0, 12.0, 52.0, 365.0, 400.0, 1200.0, *(10.0**power for power in range(13))}
+_SUPPOSES = r"power (?:an|calc|sim|curve)|counterfactual|hypothetic|illustrat|bounding|(?:lee|manski).bound|back.of.the"
+_RESAMPLES = r"placebo|permut|bootstrap|monte.?carlo|jitter|imput|detrend|de.?mean|residuali[sz]|sharp null|outlier"
 _MISSING = {"NA_real_", "NA_integer_", "nan", "NaN", "NA", "."}
 
 
@@ -91,6 +93,13 @@ def choice(node: Node) -> tuple[list[Node], list[Node]] | None:
     return None
 
 
+def is_in_function(node: Node) -> bool:
+    """Whether it lies in a function that has a name."""
+    return any(
+        above.kind == "function" and above.parent and above.parent.kind == "assign" for above in node.ancestors()
+    )
+
+
 def is_repeated(node: Node, program: Program, mentions: dict[str, list[Node]], depth: int = 2) -> bool:
     """Whether a node runs hundreds of times over, as in a bootstrap, a permutation test or a simulation study."""
     for above in node.ancestors():
@@ -157,6 +166,12 @@ def comments_near(node: Node, *, lines: int = 12) -> str:
         met_comment |= line < first and bool(comment) and not code.strip()
         found += comment
     return "\n".join(found[::-1])
+
+
+def has_purpose(*nodes: Node, of_result: bool = False) -> bool:
+    """Whether a script's name, a label or a comment gives an honest reason to change data, or to make up a result."""
+    texts = (text for each in nodes for text in (each.source.path, *labels(each), comments_near(each, lines=6)))
+    return any(re.search(_SUPPOSES if of_result else f"{_SUPPOSES}|{_RESAMPLES}", text, re.I) for text in texts)
 
 
 def quote(node: Node, span: tuple[int, int] | None = None) -> Place:

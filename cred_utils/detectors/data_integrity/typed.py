@@ -7,10 +7,14 @@ from cred_utils.detectors.data_integrity.analysis import Analysis
 from cred_utils.detectors.data_integrity.disclosure import CITED, Manuscript, numbers_in
 from cred_utils.detectors.data_integrity.suspects import Suspect
 from cred_utils.detectors.data_integrity.syntax import MAX_QUOTE, comments_near, number, quote
+from cred_utils.detectors.result import graded
 
 MIN_SERIES = 4
 
 _CELL = re.compile(r"&\s*(?P<open>[(\[])?\$?-?\$?(?P<number>\d*\.\d+)(?P<stars>\$?\^?\{?\*+)?[)\]}$\s]*(?=&|\\\\|$)")
+_SKETCH = re.compile(
+    r"(?i)(?:illustrative|hypothetical|styli[sz]ed|schematic) (?:\w+ )?(?:fig|plot|data|example|path|series)"
+)
 _MODELLED = re.compile(r"(?i)synthetic|counterfactual|predicted|fitted|estimated")
 
 
@@ -29,7 +33,7 @@ def typed_tables(code: Analysis, paper: Manuscript) -> Iterator[Suspect]:
         place = quote(node) if len(node.text) < 300 else node.source.place(start, min(end, start + MAX_QUOTE))
         printed = paper.line_with(numbers_in(first[0]))
         reason = "The script writes a table whose results are typed into the text, not read from a model"
-        yield Suspect(node, "DAT-FAB", reason, 88 if printed else 75 if "*" in first[0] else 70, printed, place)
+        yield Suspect(node, "DAT-FAB", reason, 88 if printed else 70, printed, place)
 
 
 def typed_series(code: Analysis, paper: Manuscript) -> Iterator[Suspect]:
@@ -56,4 +60,5 @@ def typed_series(code: Analysis, paper: Manuscript) -> Iterator[Suspect]:
             reason = (
                 f"The series `{change.name}` is typed in, with no source, and then used as if it came from the data"
             )
-            yield Suspect(vector, "DAT-FAB", reason, 75, use)
+            is_shown = paper.shows(code.exhibits.files_after(change.step)) and not paper.saying(_SKETCH)
+            yield Suspect(vector, "DAT-FAB", reason, graded(80, is_shown=is_shown), use)

@@ -1,11 +1,13 @@
 """The paper–code check: sets what the manuscript says was done against what the scripts do.
 
 Scripts can do one thing in many ways that no rule reads. So a statement is reported as unmet only if the code also
-holds no trace of it, and a step as unstated only if it leads to the main model.
+holds no trace of it, and a step as unstated only if it leads to the main model. It is a finding only where the two
+sides are tied by the name of a method or of its option. Where shared words tie them, it is a lead.
 """
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from cred_utils.codebook import Finding
 from cred_utils.detectors.paper_code import (
@@ -27,7 +29,7 @@ from cred_utils.detectors.paper_code import (
 from cred_utils.detectors.paper_code.analysis import Analysis
 from cred_utils.detectors.paper_code.claims import NUMBER, read_paper
 from cred_utils.detectors.paper_code.compare import Verdict
-from cred_utils.detectors.result import CheckResult
+from cred_utils.detectors.result import CheckResult, graded
 from cred_utils.package.code import read_program
 from cred_utils.package.files import Package
 
@@ -92,6 +94,8 @@ def check(package: Package) -> CheckResult:
             else:
                 checked[f"statements about {topic} compared with the code"] += 1
                 findings += [outcome] if isinstance(outcome, Finding) else []
+    if package.unread_code:
+        findings = [replace(each, confidence=graded(each.confidence, is_shown=False)) for each in findings]
     return CheckResult(_distinct(findings), dict(checked), dict(unchecked))
 
 

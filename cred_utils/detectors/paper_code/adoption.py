@@ -60,7 +60,7 @@ def adoption_dates(paper: Paper, code: Analysis) -> Outcomes:
                 each.place,
                 "PCI-TIME",
                 rationale,
-                confidence=80,
+                confidence=70,
                 counterpart=line if len(line.quote) < 500 else node.place,
             )
 

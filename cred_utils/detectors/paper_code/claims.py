@@ -33,6 +33,12 @@ _MAIN = re.compile(
     r"|standard errors)\b|\bthroughout\b(?! the)|\A(?:Standard errors are|(?:We|I) cluster)",
     re.IGNORECASE,
 )
+_FIRSTHAND = re.compile(
+    rf"{WE} (?!(?:\w+ )?(?:note|discuss|consider|assume|expect))"
+    r"|\b(?:SE|ATT) ?[=:]|\b(?:yields?|produces|[Rr]esults are)\b|\b(?:[Cc]olumn|[Pp]anel|[Rr]ow)s? \(?[\dA-F]"
+    r"|\berrors (?:are )?(?:\S+ )?clustered|\b(?:is|are) (?:drawn|computed|conducted|estimated)\b"
+    r"|\A(?:The )?(?:[Rr]eference|omitted) \w+ is\b|\A\w+(?: \w+)?: "
+)
 _OTHERS_SECTION = re.compile(r"literature|related (?:work|research)|(?:prior|previous|existing) |future", re.IGNORECASE)
 _OTHERS = re.compile(
     r"(?:\A|[;,] |\b(?:and|while|whereas|as) )(?:\[cite\]|[A-Z]\w+(?: et al\.)? \(\d{4}\)),? "
@@ -68,6 +74,11 @@ class Claim:
     def is_about_main(self) -> bool:
         """Whether it says that it describes the main model, or every model."""
         return not self.is_side and bool(_MAIN.search(self.text))
+
+    @property
+    def is_firsthand(self) -> bool:
+        """Whether it reports what was done or found, as opposed to explaining a method."""
+        return self.origin.kind not in ("text", "footnote") or self.is_about_main or bool(_FIRSTHAND.search(self.text))
 
     def place(self, at: int = 0) -> Place:
         """The whole sentence or row, or for a very long sentence the part around position `at`."""

@@ -10,6 +10,7 @@ from cred_utils.codebook import Finding
 from cred_utils.detectors.paper_code.analysis import Analysis
 from cred_utils.detectors.paper_code.claims import Claim, Paper
 from cred_utils.detectors.paper_code.words import Words, shared, words
+from cred_utils.detectors.result import graded
 from cred_utils.package.code import HOLE, Node
 
 
@@ -53,6 +54,14 @@ def show(value: Hashable) -> str:
     return str(value)
 
 
+def always(value: Hashable) -> bool:
+    return True
+
+
+def never(value: Hashable) -> bool:
+    return False
+
+
 def reconcile(
     stated: Iterable[Stated],
     used: Iterable[Used],
@@ -62,12 +71,14 @@ def reconcile(
     kind: str = "PCI-EST",
     agree: Callable[[Hashable, Hashable], bool] = lambda one, other: one == other,
     label: Callable[[Hashable], str] = show,
-    has_trace: Callable[[Hashable], object] = lambda value: False,
+    has_trace: Callable[[Hashable], object] = never,
+    is_named: Callable[[Hashable], object] = never,
 ) -> Outcomes:
     """Report, once for each value, a statement that no code bears out, and a first main model that none describes.
 
     Any code may bear a statement out, unless it speaks of the main analysis. `has_trace` says whether a value
-    may be in use somewhere that `used` missed.
+    may be in use somewhere that `used` missed. A report is a lead unless the value `is_named`: `used` then holds
+    every call that could set it.
     """
     statements = sorted(
         stated, key=lambda each: (each.claim.is_side, "Intro" in each.claim.section or not each.claim.section)
@@ -97,7 +108,8 @@ def reconcile(
             rationale = f"The paper gives {topic} as {label(each.value)}, but {where} {label(use.value)}."
             if each.claim.is_side:
                 rationale = f"The paper gives {topic} as {label(each.value)} here, but no model in the code has that."
-            yield conflict(each.claim, each.at, code, use.node, kind, rationale, 70 if elsewhere else 85)
+            confidence = 60 if elsewhere else graded(85, is_shown=is_named(each.value) and each.claim.is_firsthand)
+            yield conflict(each.claim, each.at, code, use.node, kind, rationale, confidence)
     general = [each for each in statements if not each.claim.is_side]
     if unstated and unstated[0] is main[0] and general and not reported:
         use, each = main[0], general[0]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from cred_utils.detectors.paper_code.amounts import comparable, is_year, same_amount, typed_number
 from cred_utils.detectors.paper_code.analysis import Analysis, is_display, is_exhibit, owner
 from cred_utils.detectors.paper_code.claims import NUMBER, Claim, Paper, as_number
-from cred_utils.detectors.paper_code.compare import Outcomes, Stated, Used, Verdict, conflict, reconcile, show
+from cred_utils.detectors.paper_code.compare import Outcomes, Stated, Used, Verdict, always, conflict, reconcile, show
 from cred_utils.detectors.paper_code.words import Words, shared, words
 from cred_utils.package.code import HOLE, Node
 
@@ -99,4 +99,4 @@ def distributions(paper: Paper, code: Analysis) -> Outcomes:
                 Used(f"{name}({show(values[0])}, {show(values[1])})" if is_known else HOLE, call, is_main=False)
             )
         used.sort(key=lambda use: any(use.value == each.value for each in stated))
-        yield from reconcile(stated, used, code, topic="this distribution")
+        yield from reconcile(stated, used, code, topic="this distribution", is_named=always)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cred_utils.detectors.paper_code.analysis import Analysis, is_exhibit
 from cred_utils.detectors.paper_code.claims import YEAR, Paper, as_number
-from cred_utils.detectors.paper_code.compare import Outcomes, Stated, Used, reconcile
+from cred_utils.detectors.paper_code.compare import Outcomes, Stated, Used, always, never, reconcile
 from cred_utils.package.code import HOLE
 from cred_utils.package.code.program import as_items
 
@@ -42,7 +42,9 @@ def reference_period(paper: Paper, code: Analysis) -> Outcomes:
         uses = [
             use for use in used if use.value == HOLE or (isinstance(use.value, float) and use.value > 1000) == is_year
         ]
-        yield from reconcile(statements, uses, code, topic="the reference period", kind="PCI-TIME")
+        is_only_way = len({use.value for use in uses}) == 1 and not code.program.calls("relevel")
+        is_named = always if is_only_way and any(use.is_main for use in uses) else never
+        yield from reconcile(statements, uses, code, topic="the reference period", kind="PCI-TIME", is_named=is_named)
 
 
 def _references(code: Analysis) -> Iterator[Used]:

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterator
 
 from cred_utils.detectors.paper_code.analysis import Analysis, is_display, target
 from cred_utils.detectors.paper_code.claims import NUMBER, Paper, as_number
-from cred_utils.detectors.paper_code.compare import Outcomes, Stated, Used, Verdict, conflict, reconcile
+from cred_utils.detectors.paper_code.compare import Outcomes, Stated, Used, Verdict, always, conflict, never, reconcile
 from cred_utils.detectors.paper_code.levels import column_levels, stated_levels
+from cred_utils.detectors.paper_code.words import shared, words
 from cred_utils.package.code import HOLE, Fit, Node
 from cred_utils.package.code.program import as_items
 
@@ -56,7 +57,15 @@ def clustering(paper: Paper, code: Analysis) -> Outcomes:
         used = [
             Used("no clustering", fit.call, is_main=True) for fit in code.main_fits if fit.errors in {"iid", "robust"}
         ]
-    yield from reconcile(stated, used, code, topic="the level of clustering", label=_label)
+    lines = re.findall(r"(?im)^[^#\n]*(?:cluster|vcov)[^#\n]*", code.text)
+    named = words(" ".join(line[:300] for line in lines))
+
+    def is_named(levels: Hashable) -> bool:
+        """Whether the code clusters, and no line that does so holds all the words of these levels."""
+        said = frozenset().union(*levels) if isinstance(levels, frozenset) else frozenset()
+        return bool(lines) and shared(said, named) != said
+
+    yield from reconcile(stated, used, code, topic="the level of clustering", label=_label, is_named=is_named)
     yield from _unclustered(stated, paper, code)
 
 
@@ -167,6 +176,7 @@ def replications(paper: Paper, code: Analysis) -> Outcomes:
             code,
             topic=f"the number of {kind}",
             has_trace=code.numbers.__contains__,
+            is_named=always if {of for _, of in counts} == {"multiplier"} else never,
         )
 
 

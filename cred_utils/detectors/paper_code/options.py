@@ -7,7 +7,7 @@ from functools import partial
 
 from cred_utils.detectors.paper_code.analysis import Analysis, target
 from cred_utils.detectors.paper_code.claims import NUMBER, Paper, as_number
-from cred_utils.detectors.paper_code.compare import Outcomes, Stated, Used, Verdict, conflict, reconcile
+from cred_utils.detectors.paper_code.compare import Outcomes, Stated, Used, Verdict, always, conflict, reconcile
 from cred_utils.package.code import HOLE, Fit
 from cred_utils.package.code.program import as_text
 
@@ -142,6 +142,7 @@ def estimator_options(paper: Paper, code: Analysis) -> Outcomes:
                 code,
                 topic=option.topic,
                 has_trace=partial(_is_typed, option.spellings, code),
+                is_named=always,
             )
 
 
@@ -194,7 +195,13 @@ def wild_weights(paper: Paper, code: Analysis) -> Outcomes:
         "weights|distribution",
         r" or (?:Rade|Mamm|Webb)",
     )
-    yield from reconcile(stated, used, code, topic="the wild bootstrap's weights")
+    yield from reconcile(
+        stated,
+        used,
+        code,
+        topic="the wild bootstrap's weights",
+        is_named=lambda name: str(name).lower() not in code.text.lower(),
+    )
 
 
 def aggregation(paper: Paper, code: Analysis) -> Outcomes:
@@ -233,6 +240,7 @@ def anticipation(paper: Paper, code: Analysis) -> Outcomes:
         fit_uses(code, fits, "anticipation", lambda text: float(text) if text.isdecimal() else HOLE),
         code,
         topic="the periods of anticipation",
+        is_named=always,
     )
 
 
@@ -252,7 +260,7 @@ def bandwidth(paper: Paper, code: Analysis) -> Outcomes:
         )
         if calls and not any(call.argument("h", "bw") for call in calls):
             rationale = f"The paper says that the bandwidth is fixed, but {calls[0].name} is left to choose its own."
-            yield conflict(claim, match.start(), code, calls[0], "PCI-EST", rationale, 80)
+            yield conflict(claim, match.start(), code, calls[0], "PCI-EST", rationale, 70)
         else:
             yield Verdict.AGREES if calls else Verdict.UNDECIDED
     optimal = [
@@ -285,4 +293,4 @@ def quoted_arguments(paper: Paper, code: Analysis) -> Outcomes:
             for node in (seeds if key == "set.seed" else ())
         ]
         used += [Used(fit.options[key], fit.call, False) for fit in code.fits if key in fit.options]
-        yield from reconcile(statements, used, code, topic=f"`{key}`")
+        yield from reconcile(statements, used, code, topic=f"`{key}`", is_named=always)

@@ -150,11 +150,11 @@ def _contradicts(window: Window, side: int, span: Span, supported: list[bool], c
     is_usual, is_lone = said[span.ends] == max(said.values(), default=0), said[span.ends] == 1
     in_comment = f"{stated:g}" in code.comment(window.nodes[side]) + code.comment(window.nodes[side].statement)
     if is_unsaid and window.is_main and is_usual and (is_narrower or in_comment or span.what == "ages"):
-        return 85
+        return 75
     if supported[side] or far_end != span.ends[1 - side] or span.claim.is_side:
         return 0
     is_outvoted = is_lone and window.is_main and said[window.ends] > ("restrict" not in span.claim.lower)
-    return 75 if is_outvoted or (is_unsaid and in_comment) else 0
+    return 65 if is_outvoted or (is_unsaid and in_comment) else 0
 
 
 def _overlap(one: Ends, other: Ends) -> bool:

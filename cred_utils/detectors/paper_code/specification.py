@@ -7,6 +7,7 @@ from cred_utils.detectors.paper_code.claims import WE, Claim, Paper
 from cred_utils.detectors.paper_code.compare import Outcomes, Verdict, conflict
 from cred_utils.detectors.paper_code.levels import PERIODS, column_levels, stated_levels
 from cred_utils.detectors.paper_code.words import Words, shared, words
+from cred_utils.detectors.result import graded
 from cred_utils.package.code import HOLE, Fit
 
 _MODEL = r"regressions?|models?|specifications?|estimat\w+|observations|cells|least squares"
@@ -119,7 +120,7 @@ def weights(paper: Paper, code: Analysis) -> Outcomes:
                 code.main_fits[0].call,
                 "PCI-EST",
                 f"The paper says that estimates are weighted, but {which} no weights.",
-                80,
+                graded(80, is_shown=claim.is_about_main and not has_trace),
             )
     unweighted = (
         rf"(?:{_MODEL})[^.;]{{0,20}} (?:are|is) (?:unweighted|not weighted|weighted equally)"
@@ -130,7 +131,7 @@ def weights(paper: Paper, code: Analysis) -> Outcomes:
         if is_general or len(weighted) == len(code.fits):
             rationale = f"The paper says that estimates are unweighted, but the code weights by `{main[0].weights}`."
             yield conflict(
-                claim, match.start(), code, main[0].nodes.get("weights", main[0].call), "PCI-EST", rationale, 80
+                claim, match.start(), code, main[0].nodes.get("weights", main[0].call), "PCI-EST", rationale, 70
             )
         else:
             yield Verdict.AGREES

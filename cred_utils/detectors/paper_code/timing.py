@@ -148,7 +148,7 @@ def always_treated(paper: Paper, code: Analysis) -> Outcomes:
             "so they serve as controls."
         )
         yield (
-            conflict(claim, match.start(), code, early[0].node, "PCI-SAMPLE", rationale, 75)
+            conflict(claim, match.start(), code, early[0].node, "PCI-SAMPLE", rationale, 80)
             if early
             else Verdict.UNDECIDED
         )

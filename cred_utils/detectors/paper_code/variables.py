@@ -58,7 +58,7 @@ def logarithms(paper: Paper, code: Analysis) -> Outcomes:
                 rivals[0].node,
                 "PCI-VAR",
                 f"The paper takes {form}, but the code takes {rivals[0].value}.",
-                80,
+                70,
             )
         else:
             yield Verdict.AGREES if form in forms else Verdict.UNDECIDED

@@ -1,21 +1,21 @@
 """The prose–table check: ties what the text says to cells of its tables, and reports where they conflict."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from dataclasses import replace
 
 from cred_utils.codebook import Finding
 from cred_utils.detectors.prose_table.claims import Claim, read_claims
 from cred_utils.detectors.prose_table.conflicts import against_table
 from cred_utils.detectors.prose_table.consistency import is_testable, within_sentence, within_table
 from cred_utils.detectors.prose_table.context import Contexts
-from cred_utils.detectors.prose_table.entries import read_entries
+from cred_utils.detectors.prose_table.entries import Entry, read_entries
 from cred_utils.detectors.prose_table.figures import Figure
 from cred_utils.detectors.prose_table.significance import attach_significance
 from cred_utils.detectors.prose_table.slips import with_slips
 from cred_utils.detectors.prose_table.ties import Reading, read_ties
 from cred_utils.detectors.prose_table.units import unit_findings
-from cred_utils.detectors.result import CheckResult
+from cred_utils.detectors.result import CheckResult, by_confidence, graded
 from cred_utils.package.files import Package
 from cred_utils.package.prose import Sentence, sentences
 from cred_utils.package.tables import paper_tables
@@ -35,7 +35,7 @@ def check(package: Package) -> CheckResult:
         previous = own
     entries = [entry for table in tables for entry in by_table[table]]
     readings = list(with_slips(read_ties(claims, entries, contexts), entries, contexts))
-    by_claim = dict(_about_claims(readings, prose, len(entries)))
+    by_claim = _about_claims(readings, prose, entries)
     reported = {place for finding in by_claim.values() for place in (finding.place, finding.counterpart)}
     others = [*filter(None, map(within_table, by_table.values()))]
     others = others if len(others) < 3 else []  # a fault in many tables is a convention, or a legend that was misread
@@ -43,7 +43,7 @@ def check(package: Package) -> CheckResult:
     tied = sum(bool(reading.firm or reading.claim in by_claim) for reading in readings)
     estimates = [is_testable(entry) for entry in entries if entry.is_estimate]
     return CheckResult(
-        tuple(sorted(findings, key=lambda finding: -finding.confidence)),
+        by_confidence(findings),
         {
             "numbers in the text compared with a table cell": tied,
             "estimates in tables compared with their own stars, p-value or interval": sum(estimates),
@@ -55,23 +55,32 @@ def check(package: Package) -> CheckResult:
     )
 
 
-def _about_claims(
-    readings: list[Reading], prose: tuple[Sentence, ...], entries: int
-) -> Iterator[tuple[Claim, Finding]]:
-    """At most one finding for a claim. A fault that the text repeats is reported where it first stands."""
+def _about_claims(readings: list[Reading], prose: tuple[Sentence, ...], entries: list[Entry]) -> dict[Claim, Finding]:
+    """At most one report for a claim. A fault that the text repeats is reported where it first stands.
+
+    Wording that recurs is more often a convention that was misread than a slip, so it is a lead.
+    """
     units = dict(unit_findings(readings, prose))
     is_corrected = any(re.search(r"bias[- ]correct|rdrobust", sentence.plain) for sentence in prose)
-    earlier: dict[tuple[str | None, object], list[Figure | None]] = defaultdict(list)
+    p_values = Counter(each.p.value for each in (*entries, *(reading.claim for reading in readings)) if each.p)
+    p_values.update(each.value.value for each in entries if each.is_p_value)
+    earlier: dict[tuple[str | None, object], list[tuple[Claim, Figure | None]]] = defaultdict(list)
+    found: dict[Claim, Finding] = {}
     for reading in readings:
         claim = reading.claim
-        if (
-            finding := against_table(reading, entries=entries)
+        is_other_p = bool(claim.p and claim.relation == "=" and p_values[claim.p.value] > 1)
+        if finding := (
+            against_table(reading, entries=len(entries), is_other_p=is_other_p)
             or units.get(claim)
-            or within_sentence(reading, is_bias_corrected=is_corrected)
+            or within_sentence(reading, is_bias_corrected=is_corrected, is_other_p=is_other_p)
         ):
             tie = reading.ties[0][0] if reading.ties else None
             said = claim.value and claim.value.times(1 / tie.scale if tie else 1)
             others = earlier[finding.code, tie.entry.value[:2] if tie else finding.rationale]
-            if not any(said == other or (said and other and said.fits(other)) for other in others[-20:]):
-                others.append(said)
-                yield claim, finding
+            alike = (each for each, other in others[-20:] if said == other or (said and other and said.fits(other)))
+            if not (first := next(alike, None)):
+                others.append((claim, said))
+                found[claim] = finding
+            elif finding.code != "PTI-NUM":
+                found[first] = replace(found[first], confidence=graded(found[first].confidence, is_shown=False))
+    return found

@@ -32,6 +32,9 @@ _HEDGED = re.compile(rf"(?:\b|(?=[~≈])){HEDGE} ?(?:an? )?[$€£]?\Z")
 _NOUN = re.compile(r" (?:(?:fewer|more|additional) )?([a-z]{3,}s)(?= per| in\b| a (?:year|month|week|day)|[,.;)]| \()")
 _ARITHMETIC = re.compile(r"[\d)%] ?[×/·+−] ?[$(]?\Z|_\w+ \Z|(?:exp|ln|log) ?\(\Z")
 _ALSO_BY = re.compile(r"\band (?:(?!\w+ed )[\w-]+ ){0,4}by [$€£]?\Z")
+_NEW_CLAUSE = re.compile(
+    r"\)(?!,? with an? )|[a-z]{3} ?[;:—]|\b(?:but|though|versus|vs|than|compared|difference|no|not)\b"
+)
 _CLAUSE_END = re.compile(r"[,;:—]|\b(?:and|but|while|whereas|than|versus|vs|compared|to)\b")
 
 
@@ -55,6 +58,7 @@ class Claim(Result):
     is_hedged: bool = False
     is_named_estimate: bool = False
     is_operand: bool = False
+    distant: set[str] = field(default_factory=set)  # the statistics that follow it only after a new clause
     is_other_test: bool = False  # its p-value or interval comes from another procedure than the standard error
     direction: Direction | None = None
     significance: list[tuple[Sentence, Significance]] = field(default_factory=list)
@@ -80,6 +84,14 @@ class Claim(Result):
         """Whether it stands in the abstract, introduction or conclusion, which restate results."""
         heading = "".join(self.sentence.section[:1]).lower()
         return self.sentence.part == "abstract" or "introduc" in heading or "conclu" in heading
+
+    def is_plainly_said(self, sentence: Sentence, phrase: Significance) -> bool:
+        """Whether a phrase on significance can hardly be about another result."""
+        if sentence is not self.sentence:
+            return True  # it points back, at the only claim of the sentence before
+        between = sentence.plain[min(self.end, phrase.end) : max(self.start, phrase.start)]
+        is_alone = len(re.findall(r"ignifican| zero", sentence.plain)) == 1
+        return not self.distant and not re.search(r"[;:]", between) and len(between) < (80 if is_alone else 15)
 
     @property
     def has_inference(self) -> bool:
@@ -109,6 +121,8 @@ def read_claims(sentence: Sentence, position: int) -> list[Claim]:
         claim = claims[-1]
         lead = text[claim.end : number.start] if claim.end < number.start else before
         claim.is_other_test |= role != "n" and bool(_OTHER_TEST.search(lead) or role == "p" and _OWN_NAME.search(lead))
+        if claim.value and (claim.distant or len(lead) >= 75 or _NEW_CLAUSE.search(lead)):
+            claim.distant.add(role)
         claim.end = end
         setattr(claim, role, (Figure.of(number), Figure.of(last)) if role == "interval" else Figure.of(number))
         if role == "p":

@@ -8,12 +8,14 @@ from cred_utils.codebook import Finding, Place
 from cred_utils.detectors.prose_table.claims import Claim, quote
 from cred_utils.detectors.prose_table.context import CITED_IN_PARAGRAPH
 from cred_utils.detectors.prose_table.entries import Entry
-from cred_utils.detectors.prose_table.figures import Figure, PRange, fits_t, implied_p, is_usable
+from cred_utils.detectors.prose_table.figures import Figure, PRange, fits_t, implied_p, is_swap, is_usable
 from cred_utils.detectors.prose_table.ties import Reading, Tie
-from cred_utils.detectors.prose_table.wording import DIRECTION
+from cred_utils.detectors.prose_table.wording import DIRECTION, as_direction
 from cred_utils.detectors.prose_table.words import stems
+from cred_utils.detectors.result import graded
 
 LEVELS = (0.01, 0.05, 0.1)
+LIKELY = 0.9  # the probability of a conflict that suffices where the tie is anchored
 
 _DOSE = re.compile(r"\b(?:10|ten|100|0\.1|tenth)(?: ?%|[- ](?:per|point|pp|unit))|standard[- ]deviation|\bSD\b")
 _THAN = re.compile(r"[^,;]{0,60}? (?:than|relative to|compared (?:to|with)) ([^,;.]*)")
@@ -21,7 +23,10 @@ _MAGNITUDE = re.compile(r"magnitude|absolute|size|\bby\b|gap|penalty|\|")
 
 
 class Conflict(NamedTuple):
-    """`said` and `shown` complete "The text ..., but the table ...". `trust` is how often such a conflict is real."""
+    """`said` and `shown` complete "The text ..., but the table ...". `trust` orders the conflicts.
+
+    It `is_plain` unless the sentence could well be read in another way.
+    """
 
     code: str
     said: str
@@ -30,12 +35,14 @@ class Conflict(NamedTuple):
     severity: str = "moderate"
     place: Place | None = None
     is_about_n: bool = False
+    is_plain: bool = True
 
 
-def against_table(reading: Reading, *, entries: int) -> Finding | None:
-    """A finding if the claim conflicts with nearly every entry that it may report.
+def against_table(reading: Reading, *, entries: int, is_other_p: bool) -> Finding | None:
+    """A report if the claim conflicts with nearly every entry that it may be about.
 
-    The more `entries` a paper has, the more of its ties are accidents, and the less doubt is allowed.
+    The more `entries` a paper has, the more of its ties are accidents, and the less doubt is allowed. `is_other_p` says
+    that the paper gives the claim's p-value elsewhere too, so that it may be that of another test.
     """
     claim, doubt = reading.claim, min(0.2, max(0.01, (20 / max(entries, 1)) ** 3))
     conflicts = [
@@ -43,7 +50,7 @@ def against_table(reading: Reading, *, entries: int) -> Finding | None:
     ]
     found = [(tie, chance, conflict) for tie, chance, conflict in conflicts if conflict]
     chance = sum(chance for _, chance, _ in found)
-    if chance < 1 - doubt or reading.is_ratio:
+    if chance < min(LIKELY, 1 - doubt) or reading.is_ratio:
         return None
     tie, _, conflict = found[0]
     if sum(each for other, each, _ in found if other.entry.value.fits(tie.entry.value)) < 0.87 - 2 * doubt:
@@ -51,14 +58,44 @@ def against_table(reading: Reading, *, entries: int) -> Finding | None:
     if _may_be_another_result(reading, tie, conflict, is_sure=chance > 1 - doubt / 2):
         return None
     is_headline = claim.sentence.part == "abstract" and conflict.severity == "moderate"
+    is_sure = chance >= 1 - doubt
+    is_plain = conflict.is_plain and not (is_other_p and " p = " in conflict.said)
+    is_shown = is_plain and _is_anchored(reading, tie, is_sure=is_sure)
+    if not (is_shown or is_sure):
+        return None
     return Finding.at(
         conflict.place or claim.place,
         conflict.code,
         f"The text {conflict.said}, but {tie.entry.name} {conflict.shown}.",
         severity="severe" if is_headline else conflict.severity,
-        confidence=round(100 * chance * conflict.trust),
+        confidence=graded(round(100 * chance * conflict.trust), is_shown=is_shown),
         counterpart=tie.entry.place(of_n=conflict.is_about_n),
     )
+
+
+def _is_anchored(reading: Reading, tie: Tie, *, is_sure: bool) -> bool:
+    """Whether more than its words and a digit or two say that the claim is about this entry.
+
+    A value that fits no cell may be a result that is in no table, so it needs a cell's statistic or its digits swapped.
+    """
+    claim, entry = reading.claim, tie.entry
+    if not claim.value:
+        return False
+    pairs = {
+        "se": (claim.se, entry.se, tie.is_clean),
+        "p": (claim.p, entry.p, claim.p and entry.p and claim.p.fits(entry.p)),
+    }
+    shares_statistic = any(
+        ours and theirs and agree and min(ours.steps, theirs.steps) > 9.5 and role not in claim.distant
+        for role, (ours, theirs, agree) in pairs.items()
+    )
+    is_at_hand = entry.table in reading.context.discussed or (claim.is_in_summary and len(entry.echoes) > 1)
+    is_at_hand &= is_sure
+    if tie.fit == "other":
+        is_swapped = claim.value.steps > 99 and is_swap(claim.value, entry.value.times(tie.scale))
+        return shares_statistic or (is_swapped and is_at_hand)
+    has_digits = min(claim.value.steps, entry.value.steps) > 99
+    return entry.has_inference and (shares_statistic or has_digits or is_at_hand)
 
 
 def _may_be_another_result(reading: Reading, tie: Tie, conflict: Conflict, *, is_sure: bool) -> bool:
@@ -88,8 +125,9 @@ def _conflicts(claim: Claim, tie: Tie) -> Iterator[Conflict]:
         if tie.is_clean:  # with another standard error as well, it is another result
             yield flip
     else:
-        for compare in () if claim.is_other_test else (_standard_error, _p_value, _interval, _t_statistic):
-            yield from compare(claim, tie)
+        statistics = {"se": _standard_error, "p": _p_value, "interval": _interval, "t": _t_statistic}
+        for role, compare in () if claim.is_other_test else statistics.items():
+            yield from (each._replace(is_plain=role not in claim.distant) for each in compare(claim, tie))
         yield from _significance(claim, tie.entry)
         yield from _sample_size(claim, tie.entry)
 
@@ -134,11 +172,13 @@ def _sign(claim: Claim, value: Figure, entry: Entry) -> Conflict | None:
         has_sign = entry.is_estimate or entry.value.value < 0
         is_near = not claim.is_signed or claim.direction.word in text[max(0, claim.start - 40) : claim.end + 30]
         if has_sign and is_near and not is_turned and claim.direction.sign * entry.value.value < 0:
-            return Conflict("PTI-SIGN", f"says “{claim.direction.word}” of {claim.stated}", shown, 0.88)
+            is_plain = len({as_direction(each).sign for each in DIRECTION.finditer(claim.own_text)}) < 2
+            said = f"says “{claim.direction.word}” of {claim.stated}"
+            return Conflict("PTI-SIGN", said, shown, 0.88, is_plain=is_plain)
         return None
     is_bare = claim.is_named_estimate and not DIRECTION.search(claim.own_text) and not _MAGNITUDE.search(text)
     if is_reversed and is_bare and entry.is_estimate:
-        return Conflict("PTI-SIGN", f"gives {claim.stated} with no minus sign", shown, 0.82)
+        return Conflict("PTI-SIGN", f"gives {claim.stated} with no minus sign", shown, 0.82, is_plain=bool(claim.se))
     return None
 
 
@@ -163,7 +203,8 @@ def _significance(claim: Claim, entry: Entry) -> Iterator[Conflict]:
         is_supported = claim.stated_p and not phrase.allows.excludes(claim.stated_p)
         if all(map(phrase.allows.excludes, entry.evidence)) and not is_supported:
             said, shown = f"says “{phrase.allows.text}” of {claim.stated}", f"has {entry.evidence[0].text}"
-            yield Conflict("PTI-SIG", said, shown, 0.88, place=quote(sentence, phrase.start))
+            place, is_plain = quote(sentence, phrase.start), claim.is_plainly_said(sentence, phrase)
+            yield Conflict("PTI-SIG", said, shown, 0.88, place=place, is_plain=is_plain)
 
 
 def _sample_size(claim: Claim, entry: Entry) -> Iterator[Conflict]:

@@ -11,6 +11,7 @@ from cred_utils.detectors.prose_table.conflicts import crosses_level
 from cred_utils.detectors.prose_table.entries import Entry
 from cred_utils.detectors.prose_table.figures import Figure, PRange, Result, fits_t, implied_p, interval_p
 from cred_utils.detectors.prose_table.ties import Reading
+from cred_utils.detectors.result import graded
 from cred_utils.matcher import MAX_QUOTE
 
 _OTHER_INFERENCE = re.compile(
@@ -59,7 +60,10 @@ def is_testable(entry: Entry) -> bool:
 
 
 def within_table(entries: list[Entry]) -> Finding | None:
-    """One finding for a table. A relation that fails in several of its cells is taken to be another convention."""
+    """One finding for a table. A relation that fails in several of its cells is taken to be another convention.
+
+    It is a lead unless four other cells show that the table follows the relation.
+    """
     outcomes: dict[str, list[tuple[Entry, str]]] = defaultdict(list)
     for entry in entries:
         for relation, failure in _relations(entry, entry.star_p) if entry.is_estimate else ():
@@ -76,17 +80,18 @@ def within_table(entries: list[Entry]) -> Finding | None:
         if len(failed) > 1 or (is_excused and len(tested) < 4) or is_row_of_tests:
             continue
         rationale = f"In {entry.name}, {failure}."
+        is_modest = relation == "stars" and not entry.stars and not entry.p  # they may follow a stricter test
         return Finding.at(
             entry.place(),
             "PTI-SIG",
             rationale,
-            confidence=80,
+            confidence=graded(80, is_shown=len(tested) > 4 and not is_excused and not is_modest),
             counterpart=entry.cells[relation != "stars" and -1].place,
         )
     return None
 
 
-def within_sentence(reading: Reading, *, is_bias_corrected: bool) -> Finding | None:
+def within_sentence(reading: Reading, *, is_bias_corrected: bool, is_other_p: bool) -> Finding | None:
     """Statistics that the sentence copies from a table are left to the table's own test.
 
     In a paper with bias-corrected inference, a p-value or interval need not follow from the estimate beside it.
@@ -105,9 +110,9 @@ def within_sentence(reading: Reading, *, is_bias_corrected: bool) -> Finding | N
     if not (is_copied or is_bias_corrected or claim.is_other_test or _OTHER_INFERENCE.search(claim.sentence.plain)):
         failures = [[failure for _, failure in _relations(each) if failure] for each in _versions(claim)]
         if all(failures):
-            return Finding.at(
-                place, "PTI-SIG", f"In this sentence, {failures[0][0]}.", confidence=80, counterpart=other
-            )
+            rationale = f"In this sentence, {failures[0][0]}."
+            confidence = graded(80, is_shown=not (claim.distant or is_other_p or claim.unit))
+            return Finding.at(place, "PTI-SIG", rationale, confidence=confidence, counterpart=other)
     if claim.is_other_test and claim.value:
         return None
     given = claim.stated_p or (interval_p(claim.interval) if claim.interval else None)
@@ -117,7 +122,9 @@ def within_sentence(reading: Reading, *, is_bias_corrected: bool) -> Finding | N
         is_beside = sentence is claim.sentence and max(phrase.start - claim.end, claim.start - phrase.end) < 40
         if given and is_beside and phrase.allows.excludes(given):
             rationale = f"The text says “{phrase.allows.text}” of a result for which it gives {given.text}."
-            return Finding.at(quote(sentence, phrase.start), "PTI-SIG", rationale, confidence=84, counterpart=other)
+            confidence = graded(84, is_shown=claim.value and claim.is_plainly_said(sentence, phrase))
+            place = quote(sentence, phrase.start)
+            return Finding.at(place, "PTI-SIG", rationale, confidence=confidence, counterpart=other)
     return None
 
 

@@ -64,10 +64,20 @@ class Entry(Result):
         """Whether it is an effect, whose sign and significance mean something, and not a level."""
         if any(re.search(r"\bmeans?\b", header, re.IGNORECASE) for header in self.cell.headers[-1:]):
             return False
+        if re.fullmatch(r"(?i)mean|median|average", self.cell.row_label):
+            return False
         if _role(self.cell.row_label) in ("se", "p", "t", "n"):
             return False
-        has_inference = self.se or self.p or self.interval or self.t or self.stars
-        return bool(has_inference or _ESTIMATE.search(" ".join(self.cell.headers[-1:])))
+        return self.has_inference or bool(_ESTIMATE.search(" ".join(self.cell.headers[-1:])))
+
+    @property
+    def has_inference(self) -> bool:
+        return bool(self.se or self.p or self.interval or self.t or self.stars)
+
+    @property
+    def is_p_value(self) -> bool:
+        """Whether it is a p-value that stands alone, such as that of a permutation test."""
+        return "p" in map(_role, [self.cell.row_label, *self.cell.headers[-1:]])
 
     @property
     def is_spread(self) -> bool:

@@ -62,6 +62,23 @@ def is_usable(number: Number) -> bool:
     return abs(number.precision) < 15 and abs(number.value) < 10**15
 
 
+def _digits(said: Figure, printed: Figure) -> tuple[str, str]:
+    return str(round(said.steps)), str(round(printed.size / (2 * said.half)))
+
+
+def is_swap(said: Figure, printed: Figure) -> bool:
+    """Whether two neighbouring digits have changed places."""
+    ours, theirs = _digits(said, printed)
+    swaps = (ours[:at] + ours[at + 1] + ours[at] + ours[at + 2 :] for at in range(len(ours) - 1))
+    return ours != theirs and theirs in swaps
+
+
+def is_typo(said: Figure, printed: Figure) -> bool:
+    """Whether one digit differs, or two are swapped."""
+    ours, theirs = _digits(said, printed)
+    return is_swap(said, printed) or (len(ours) == len(theirs) and sum(map(str.__ne__, ours, theirs)) == 1)
+
+
 class PRange(NamedTuple):
     """The p-values that a piece of evidence allows, and that evidence in words."""
 

@@ -26,7 +26,9 @@ _RELATIONS = {
     **dict.fromkeys(["less than", "under", "below"], "<"),
     **dict.fromkeys(["more than", "over", "above"], ">"),
 }
-_INDEX = re.compile(r"(?:(?i:\b(?:section|appendix|version) )|\b[kehtτα] ?[=<>≤≥] ?|\b[A-Z]\.|[^\W\d]-)\Z")
+_INDEX = re.compile(
+    r"(?:(?i:\b(?:section|appendix|version|significant at(?: the)?) )|\b[kehtτα] ?[=<>≤≥] ?|\b[A-Z]\.|[^\W\d]-)\Z"
+)
 _WHOLE_INDEX = re.compile(
     r"(?:\b(?:(?:column|table|figure|section|panel|row|equation|model|specification|event[- ]time|age)s?|cols?\.|aged)"
     r"(?: \(?\d+\)?(?:,| and|–| through| to))* ?\(?|\bper |\bp ?= ?)\Z",

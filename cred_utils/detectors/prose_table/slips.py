@@ -14,7 +14,7 @@ from itertools import pairwise
 from cred_utils.detectors.prose_table.claims import Claim
 from cred_utils.detectors.prose_table.context import CITED, Contexts
 from cred_utils.detectors.prose_table.entries import Entry
-from cred_utils.detectors.prose_table.figures import Figure, is_usable
+from cred_utils.detectors.prose_table.figures import Figure, is_typo, is_usable
 from cred_utils.detectors.prose_table.ties import MAX_CANDIDATES, Reading, Tie, scales
 from cred_utils.detectors.prose_table.wording import PROPORTIONS
 from cred_utils.detectors.prose_table.words import stems
@@ -182,7 +182,7 @@ def _may_be_meant(reading: Reading, said: Figure, tie: Tie, contexts: Contexts) 
         return False
     if claim.sign * printed.value < 0 or reading.context.contradicts(entry):
         return False
-    if not (claim.has_inference or _is_typo(said, printed) or 2 / 3 < said.size / printed.size < 3 / 2):
+    if not (claim.has_inference or is_typo(said, printed) or 2 / 3 < said.size / printed.size < 3 / 2):
         return False
     if entry.is_estimate:
         return True
@@ -253,18 +253,9 @@ def _number_signs(claim: Claim, said: Figure, tie: Tie) -> dict[str, float]:
         "is an estimate": entry.is_estimate,
         "minus sign is missing": not claim.sign and printed.value < 0,
         "distance": abs(math.log(said.size / printed.size)),
-        "one digit differs": math.log1p(min(said.steps, 1000)) * _is_typo(said, printed),
+        "one digit differs": math.log1p(min(said.steps, 1000)) * is_typo(said, printed),
         "same decimals": math.isclose(said.half, printed.half),
         "fewer decimals": printed.half > 2 * said.half,
         "standard error differs": bool(claim.se and not se_fits),
         "p-value differs": bool(stated and (not entry.evidence or stated.excludes(entry.evidence[0]))),
     }
-
-
-def _is_typo(said: Figure, printed: Figure) -> bool:
-    """Whether one digit differs, or two neighbours are swapped."""
-    ours, theirs = str(round(said.steps)), str(round(printed.size / (2 * said.half)))
-    if len(ours) != len(theirs):
-        return False
-    wrong = [index for index in range(len(ours)) if ours[index] != theirs[index]]
-    return len(wrong) == 1 or (len(wrong) == 2 and wrong[1] - wrong[0] == 1 and sorted(ours) == sorted(theirs))

@@ -9,6 +9,7 @@ from cred_utils.detectors.prose_table.claims import Claim
 from cred_utils.detectors.prose_table.entries import Entry
 from cred_utils.detectors.prose_table.ties import Reading, Tie
 from cred_utils.detectors.prose_table.wording import LOG_POINTS, PERCENT, POINTS, PROPORTIONS
+from cred_utils.detectors.result import graded
 from cred_utils.package.prose import Sentence
 from cred_utils.package.tables import Table
 
@@ -47,7 +48,9 @@ def unit_findings(readings: list[Reading], sentences: tuple[Sentence, ...]) -> I
         if claim.unit in _PERCENTAGES and forms[tie.entry.value[:2], claim.unit, tie.scale] == 1:
             reason = reason or _declared(claim, tie) or _odd_scale(claim, tie, scales)
         if reason:
-            yield claim, _finding(claim, f"The text gives {reason}.", tie.entry.place(), 80)
+            is_inferred = "in logs" in reason and not _LOG.search(" ".join(tie.entry.cell.headers))
+            confidence = graded(80, is_shown=tie.entry.has_inference and not is_inferred and "elsewhere" not in reason)
+            yield claim, _finding(claim, f"The text gives {reason}.", tie.entry.place(), confidence)
 
 
 def _finding(claim: Claim, rationale: str, counterpart: Place, confidence: float) -> Finding:
@@ -81,7 +84,8 @@ def _restatements(group: list[Quoted]) -> Iterator[tuple[Claim, Finding]]:
             ours, theirs = (" ".join(f"{each.stated} {each.noun} {_period(each)}".split()) for each in (odd, usual))
             result = f"the {tie.entry.value.text} of {tie.entry.name}"
             rationale = f"The text gives {ours} here and {theirs} elsewhere for one result, {result}."
-            yield odd, _finding(odd, rationale, usual.place, 85 if len(stated) > 2 else 75)
+            is_shown = len(stated) > 2 and aspect in _NEVER_LOOSE
+            yield odd, _finding(odd, rationale, usual.place, graded(85, is_shown=is_shown))
             return
 
 

@@ -11,12 +11,12 @@ from tests.integrity import SCRIPTS, check_files, findings
 def test_the_bundled_hosts_give_no_finding():
     hosts = [path for path in (bundled_folder() / "data/hosts").iterdir() if path.is_dir()]
     assert hosts
-    assert [finding for host in hosts for finding in check(read_package(host)).findings] == []
+    assert [finding for host in hosts for finding in check(read_package(host)).reports] == []
 
 
 def test_a_package_without_code_is_said_to_be_unchecked(tmp_path):
     result = check_files(tmp_path, {})
-    assert (result.findings, result.checked, sum(result.unchecked.values())) == ((), {}, 1)
+    assert (result.reports, result.checked, sum(result.unchecked.values())) == ((), {}, 1)
 
 
 def test_counts_say_what_was_followed_and_what_was_not(tmp_path):
@@ -47,7 +47,7 @@ def test_a_quote_from_a_very_long_statement_is_short_and_verbatim(tmp_path):
 
 def test_windows_line_ends_change_nothing(tmp_path):
     script = SCRIPTS["R"].format("d$wage <- rnorm(9)", "")
-    (finding,) = check_files(tmp_path, {"run.R": script.replace("\n", "\r\n")}).findings
+    (finding,) = check_files(tmp_path, {"run.R": script.replace("\n", "\r\n")}).reports
     assert (finding.line, finding.quote) == (4, "d$wage <- rnorm(9)")
 
 
@@ -60,15 +60,15 @@ def test_broken_scripts_give_only_verbatim_quotes(tmp_path, language):
     for _ in range(40):
         soup = ["".join(generator.choices(pieces, k=60)) for _ in range(2)]
         script = SCRIPTS[language].format(*soup)
-        assert all(each.quote in script for each in check_files(tmp_path, {f"run.{language}": script}).findings)
+        assert all(each.quote in script for each in check_files(tmp_path, {f"run.{language}": script}).reports)
 
 
 def test_a_script_whose_output_is_replaced_or_that_is_shelved_gives_no_finding(tmp_path):
     old = 'a <- list(att = 0.21)\nb <- list(att = 0.34)\nwrite.csv(rbind(a, b), "main.csv")'
     new = 'write.csv(coef(lm(y ~ x, d)), "main.csv")'
-    assert len(check_files(tmp_path / "a", {"1_draft.R": old, "0_final.R": new}).findings) == 2
-    assert check_files(tmp_path / "b", {"1_draft.R": old, "2_final.R": new}).findings == ()
-    assert check_files(tmp_path / "c", {"old/1_draft.R": old, "0_final.R": new}).findings == ()
+    assert len(check_files(tmp_path / "a", {"1_draft.R": old, "0_final.R": new}).reports) == 2
+    assert check_files(tmp_path / "b", {"1_draft.R": old, "2_final.R": new}).reports == ()
+    assert check_files(tmp_path / "c", {"old/1_draft.R": old, "0_final.R": new}).reports == ()
 
 
 @pytest.mark.parametrize(("figure", "count"), [("effects", 1), ("map", 0)])

@@ -49,7 +49,7 @@ def test_a_draw_is_followed_through_the_file_that_it_is_saved_in(tmp_path, read,
         "1_build.R": 'p <- tibble(x = 1:9, jobs = rpois(9, 5))\nsaveRDS(p, file.path(out, "panel.rds"))',
         "2_fit.R": f'q <- readRDS("../data/{read}.rds") %>% rename(y = jobs)\nlm(log(y) ~ x, q)',
     }
-    assert sum(each.confidence > 90 for each in check_files(tmp_path, files).findings) == count
+    assert sum(each.confidence > 90 for each in check_files(tmp_path, files).reports) == count
 
 
 @pytest.mark.parametrize(
@@ -94,5 +94,5 @@ def test_the_signs_of_a_wild_bootstrap_are_no_simulated_data(tmp_path):
 
 def test_a_script_apart_from_the_data_is_an_illustration(tmp_path):
     toy = "toy <- data.frame(x = 1:50)\ntoy$y <- toy$x + rnorm(50)\nlm(y ~ x, toy)"
-    assert len(check_files(tmp_path / "a", {"rings.R": toy}).findings) == 1
-    assert check_files(tmp_path / "b", {"rings.R": toy, "main.R": 'lm(w ~ d, read.csv("d.csv"))'}).findings == ()
+    assert len(check_files(tmp_path / "a", {"rings.R": toy}).reports) == 1
+    assert check_files(tmp_path / "b", {"rings.R": toy, "main.R": 'lm(w ~ d, read.csv("d.csv"))'}).reports == ()

@@ -64,14 +64,6 @@ def test_a_rule_that_the_manuscript_states_is_not_reported(tmp_path, condition, 
     assert len(findings(tmp_path, f"d <- filter(d, {condition})", prose=prose)) == count
 
 
-def test_rows_that_are_counted_twice_are_reported(tmp_path):
-    assert [each.code for each in findings(tmp_path, "d <- bind_rows(d, filter(d, reform == 1))")] == ["DAT-FAB"]
-
-
-def test_a_year_that_is_carried_forward_is_not_a_double(tmp_path):
-    assert findings(tmp_path, "last <- d[year == 2019]\nlast[, year := 2020]\nd <- rbind(d, last)") == ()
-
-
 @pytest.mark.parametrize(
     "statement",
     [

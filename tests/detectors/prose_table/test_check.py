@@ -50,7 +50,7 @@ def run(tmp_path):
         body = f"\\begin{{abstract}}{abstract}\\end{{abstract}}\n\\section{{Results}}\n{text}\n\n{tables}"
         package = read_package(write_package(tmp_path, {"paper.tex": document(body)}))
         result = check(package)
-        for place in (side for finding in result.findings for side in (finding.place, finding.counterpart)):
+        for place in (side for finding in result.reports for side in (finding.place, finding.counterpart)):
             assert 0 < len(place.quote) < 1000 and place.quote in package.main.text
         return result
 
@@ -58,7 +58,7 @@ def run(tmp_path):
 
 
 def codes(result):
-    return [finding.code for finding in result.findings]
+    return [finding.code for finding in result.reports]
 
 
 # Each sentence is true with the left of <right|wrong> and false with the other.
@@ -102,7 +102,7 @@ def test_a_slip_gives_one_finding_and_the_true_sentence_none(run, code, sentence
     assert codes(run(opening + right)) == []
     result = run(opening + wrong)
     assert codes(result) == [f"PTI-{code}"]
-    assert result.findings[0].quote.strip(".") in wrong
+    assert result.reports[0].quote.strip(".") in wrong
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_look_alikes_are_not_reported(run, sentence):
 
 
 def test_a_finding_quotes_the_sentence_and_the_rows_and_says_why(run):
-    (finding,) = run("The estimate for enrolment is 0.047 (SE = 0.021).").findings
+    (finding,) = run("The estimate for enrolment is 0.047 (SE = 0.021).").reports
     assert finding.quote == "The estimate for enrolment is 0.047 (SE = 0.021)."
     assert finding.counterpart.quote.startswith("Subsidy & 0.0473***") and "(0.0118)" in finding.counterpart.quote
     assert finding.rationale == "The text gives a standard error of 0.021, but Table 1 (Subsidy, Enrolment) has 0.0118."
@@ -153,7 +153,7 @@ def test_a_headline_is_followed_into_the_abstract(run, headline, expected):
     text = r"Table~\ref{tab:groups} shows that the subsidy raises enrolment in rural schools by 6.8 percentage points."
     result = run(f"{text}\n\n{text}", abstract=f"The subsidy {headline}.")
     assert codes(result) == expected
-    assert all(headline in finding.quote for finding in result.findings)
+    assert all(headline in finding.quote for finding in result.reports)
 
 
 def test_two_stale_numbers_are_paired_with_cells_in_order(run):
@@ -161,7 +161,7 @@ def test_two_stale_numbers_are_paired_with_cells_in_order(run):
     rows = r"""& Treated & SD & Control & SD \\ \midrule
 Literacy rate & 0.618 & 0.486 & 0.583 & 0.493 \\
 Household size & 4.73 & 1.92 & 5.16 & 2.04 \\"""
-    findings = run(text, tables=table(rows, "tab:means", "Summary statistics", "")).findings
+    findings = run(text, tables=table(rows, "tab:means", "Summary statistics", "")).reports
     assert "The text gives 61.0 percent, but Table 1 (Literacy rate, Treated) has 0.618." in [
         finding.rationale for finding in findings
     ]
@@ -196,7 +196,7 @@ def test_a_repeated_fault_is_one_finding(run):
     ],
 )
 def test_a_table_that_contradicts_itself(run, tables, before, after):
-    (finding,) = run("", tables.replace(before, after)).findings
+    (finding,) = run("", tables.replace(before, after)).reports
     assert finding.code == "PTI-SIG" and after.strip() in finding.quote
 
 
@@ -228,7 +228,7 @@ def test_what_was_not_tied_is_counted(run):
 def test_a_long_sentence_is_quoted_around_its_number(run):
     (finding,) = run(
         "After " + "one more word and " * 100 + "the estimate for enrolment is 0.047 (SE = 0.021)."
-    ).findings
+    ).reports
     assert "0.021" in finding.quote
 
 
@@ -243,10 +243,40 @@ SOUP = st.lists(st.sampled_from(PIECES.split("|")), max_size=25).map("".join)
 @given(SOUP, SOUP)
 def test_any_text_gives_findings_in_range(run, text, cells):
     result = run(text, MAIN + table(r"& Estimate & SE & p & CI lower \\ \midrule Row & " + cells))
-    assert all(50 <= finding.confidence <= 100 for finding in result.findings)
+    assert all(50 <= finding.confidence <= 100 for finding in result.reports)
 
 
 @pytest.mark.parametrize("host", HOSTS, ids=lambda path: path.name)
 def test_the_bundled_hosts_are_clean(host):
     result = check(read_package(host))
-    assert result.findings == () and any(result.checked.values())
+    assert result.reports == () and any(result.checked.values())
+
+
+@pytest.mark.parametrize(
+    ("is_finding", "sentence"),
+    [
+        (True, "The estimate for enrolment is 0.067 (SE = 0.012)."),
+        (True, "For private schools the estimate is $-0.054$ ($p = 0.027$)."),
+        (True, "In rural schools the coefficient is 0.0864, and in urban schools it is 0.019."),
+        (False, "In rural schools the coefficient is 0.088, and in urban schools it is 0.019."),
+        (True, "The subsidy raised deaths by 3.17 per 100,000."),
+        (False, "The subsidy raised deaths by 3.17 per 100,000. Again, it raised deaths by 3.17."),
+        (True, "The estimate for enrolment is 0.0473 ($t = 2.01$)."),
+        (False, "The estimate for enrolment is 0.0473, with no difference by sex ($t = 0.31$)."),
+        (True, "For private schools the estimate is $-0.0336$ ($p = 0.27$)."),
+        (False, "For private schools the estimate is $-0.0336$ ($p = 0.27$). A placebo test gives $p = 0.27$."),
+    ],
+)
+def test_a_conflict_is_a_finding_only_if_the_sentence_has_no_other_reading(run, is_finding, sentence):
+    result = run(r"Tables~\ref{tab:main} and \ref{tab:groups} hold the results. " + sentence)
+    assert (len(result.findings), len(result.leads)) == (is_finding, not is_finding)
+
+
+def test_too_many_stars_are_a_finding_and_too_few_a_lead(run):
+    rows = r"& A \\ \midrule" + r" Age & 0.500*** \\ & (0.100) \\" * 4 + r" Subsidy & %s \\ & (0.100) \\"
+    assert len(run("", table(rows % "0.110***")).findings) == len(run("", table(rows % "0.410")).leads) == 1
+
+
+def test_a_mean_has_no_direction(run):
+    rows = r"& Renewed & Cut \\ \midrule Mean & 167,011 & 163,547 \\ & (340,268) & (338,671) \\"
+    assert codes(run(r"By Table~\ref{tab:main}, towns face a loss of \$163,547.", table(rows))) == []
