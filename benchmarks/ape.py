@@ -1,6 +1,6 @@
 """Measures the rule-based checks on real papers: recall of injected errors, findings on untouched papers, speed.
 
-    python benchmarks/ape.py CORPUS recall test       # or tuning-1, tuning-2, tuning-3
+    python benchmarks/ape.py CORPUS recall test       # or tuning-1 to tuning-4
     python benchmarks/ape.py CORPUS untouched test    # or tuning
     python benchmarks/ape.py CORPUS speed
 

@@ -8,7 +8,7 @@ from cred_utils.codebook import Finding, Place
 from cred_utils.detectors.data_integrity.syntax import MAX_QUOTE, quote
 from cred_utils.package.code import Node
 
-MAX_ALIKE = 2  # findings of one kind in one script; a script with more has a habit, and the first says so
+MAX_ALIKE = 2  # findings of one kind in one script; a script with more has a habit, which is one finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,9 @@ def as_findings(suspects: Iterable[Suspect]) -> tuple[Finding, ...]:
         alike[statement.source.path, code].append(group)
     findings: dict[Place, Finding] = {}
     for groups in alike.values():
-        for group in groups[:MAX_ALIKE]:
-            finding = _finding(group, more=groups[MAX_ALIKE:] if group is groups[0] else [])
+        is_habit = len(groups) > MAX_ALIKE
+        for group in groups[:1] if is_habit else groups:
+            finding = _finding(group, more=groups[1:] if is_habit else [])
             findings.setdefault(finding.place, finding)
     return tuple(sorted(findings.values(), key=lambda each: -each.confidence))
 

@@ -130,8 +130,7 @@ def weights(paper: Paper, code: Analysis) -> Outcomes:
         is_general = claim.is_about_main and len(main) == len(code.main_fits)
         if is_general or len(weighted) == len(code.fits):
             rationale = f"The paper says that estimates are unweighted, but the code weights by `{main[0].weights}`."
-            yield conflict(
-                claim, match.start(), code, main[0].nodes.get("weights", main[0].call), "PCI-EST", rationale, 70
-            )
+            node, confidence = main[0].nodes.get("weights", main[0].call), graded(80, is_shown=claim.is_about_main)
+            yield conflict(claim, match.start(), code, node, "PCI-EST", rationale, confidence)
         else:
             yield Verdict.AGREES

@@ -35,6 +35,9 @@ _ALSO_BY = re.compile(r"\band (?:(?!\w+ed )[\w-]+ ){0,4}by [$€£]?\Z")
 _NEW_CLAUSE = re.compile(
     r"\)(?!,? with an? )|[a-z]{3} ?[;:—]|\b(?:but|though|versus|vs|than|compared|difference|no|not)\b"
 )
+_ONLY_SIGNIFICANCE = re.compile(
+    r"\)?,? (?:(?!difference)\w+ ){0,4}(?:in)?significant(?: at [^(,;]{0,30})? \(p ?[=<>] ?"
+)
 _CLAUSE_END = re.compile(r"[,;:—]|\b(?:and|but|while|whereas|than|versus|vs|compared|to)\b")
 
 
@@ -121,7 +124,8 @@ def read_claims(sentence: Sentence, position: int) -> list[Claim]:
         claim = claims[-1]
         lead = text[claim.end : number.start] if claim.end < number.start else before
         claim.is_other_test |= role != "n" and bool(_OTHER_TEST.search(lead) or role == "p" and _OWN_NAME.search(lead))
-        if claim.value and (claim.distant or len(lead) >= 75 or _NEW_CLAUSE.search(lead)):
+        is_new_clause = _NEW_CLAUSE.search(lead) and not _ONLY_SIGNIFICANCE.fullmatch(lead)
+        if claim.value and (claim.distant or len(lead) >= 75 or is_new_clause):
             claim.distant.add(role)
         claim.end = end
         setattr(claim, role, (Figure.of(number), Figure.of(last)) if role == "interval" else Figure.of(number))

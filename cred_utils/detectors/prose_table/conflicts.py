@@ -8,14 +8,14 @@ from cred_utils.codebook import Finding, Place
 from cred_utils.detectors.prose_table.claims import Claim, quote
 from cred_utils.detectors.prose_table.context import CITED_IN_PARAGRAPH
 from cred_utils.detectors.prose_table.entries import Entry
-from cred_utils.detectors.prose_table.figures import Figure, PRange, fits_t, implied_p, is_swap, is_usable
+from cred_utils.detectors.prose_table.figures import Figure, PRange, fits_t, implied_p, interval_p, is_swap, is_usable
 from cred_utils.detectors.prose_table.ties import Reading, Tie
 from cred_utils.detectors.prose_table.wording import DIRECTION, as_direction
 from cred_utils.detectors.prose_table.words import stems
 from cred_utils.detectors.result import graded
 
 LEVELS = (0.01, 0.05, 0.1)
-LIKELY = 0.9  # the probability of a conflict that suffices where the tie is anchored
+LIKELY, VERY_LIKELY = 0.9, 0.98  # probabilities that suffice where digits anchor the tie, and where its place does
 
 _DOSE = re.compile(r"\b(?:10|ten|100|0\.1|tenth)(?: ?%|[- ](?:per|point|pp|unit))|standard[- ]deviation|\bSD\b")
 _THAN = re.compile(r"[^,;]{0,60}? (?:than|relative to|compared (?:to|with)) ([^,;.]*)")
@@ -60,7 +60,7 @@ def against_table(reading: Reading, *, entries: int, is_other_p: bool) -> Findin
     is_headline = claim.sentence.part == "abstract" and conflict.severity == "moderate"
     is_sure = chance >= 1 - doubt
     is_plain = conflict.is_plain and not (is_other_p and " p = " in conflict.said)
-    is_shown = is_plain and _is_anchored(reading, tie, is_sure=is_sure)
+    is_shown = is_plain and _is_anchored(reading, tie, is_sure=is_sure or chance > VERY_LIKELY)
     if not (is_shown or is_sure):
         return None
     return Finding.at(
@@ -92,8 +92,10 @@ def _is_anchored(reading: Reading, tie: Tie, *, is_sure: bool) -> bool:
     is_at_hand = entry.table in reading.context.discussed or (claim.is_in_summary and len(entry.echoes) > 1)
     is_at_hand &= is_sure
     if tie.fit == "other":
-        is_swapped = claim.value.steps > 99 and is_swap(claim.value, entry.value.times(tie.scale))
-        return shares_statistic or (is_swapped and is_at_hand)
+        printed = entry.value.times(tie.scale)
+        is_last_digit = abs(claim.value.size - printed.size) < 3 * claim.value.half
+        is_swapped = is_swap(claim.value, printed) and claim.value.steps > (9 if entry.has_inference else 99)
+        return (shares_statistic and not is_last_digit) or (is_swapped and is_at_hand)
     has_digits = min(claim.value.steps, entry.value.steps) > 99
     return entry.has_inference and (shares_statistic or has_digits or is_at_hand)
 
@@ -112,7 +114,8 @@ def _may_be_another_result(reading: Reading, tie: Tie, conflict: Conflict, *, is
         return bool(has_own_interval) or (discussed < CITED_IN_PARAGRAPH and (is_close or not is_sure))
     if not tie.is_clean:
         return not discussed and bool(entry.echoes) and claim.value.steps < 300
-    return conflict.code == "PTI-SIGN" and not (discussed or claim.se or claim.is_in_summary or claim.direction)
+    is_placed = discussed or claim.se or claim.is_in_summary or claim.direction or claim.value.steps > 99
+    return conflict.code == "PTI-SIGN" and not is_placed
 
 
 def _conflicts(claim: Claim, tie: Tie) -> Iterator[Conflict]:
@@ -173,6 +176,8 @@ def _sign(claim: Claim, value: Figure, entry: Entry) -> Conflict | None:
         is_near = not claim.is_signed or claim.direction.word in text[max(0, claim.start - 40) : claim.end + 30]
         if has_sign and is_near and not is_turned and claim.direction.sign * entry.value.value < 0:
             is_plain = len({as_direction(each).sign for each in DIRECTION.finditer(claim.own_text)}) < 2
+            likely = re.search(r"likely to (?:be |have )?(\w+)", claim.own_text)  # perhaps to do the opposite
+            is_plain &= not likely or bool(stems(likely[1]) & stems(f"{entry.description} {entry.table.caption}"))
             said = f"says “{claim.direction.word}” of {claim.stated}"
             return Conflict("PTI-SIGN", said, shown, 0.88, is_plain=is_plain)
         return None
@@ -197,11 +202,17 @@ def _t_statistic(claim: Claim, tie: Tie) -> Iterator[Conflict]:
         yield Conflict("PTI-SIG", f"gives t = {said.text}", f"has {implied_p(entry.value, entry.se).text}", 0.85)
 
 
+def _is_refuted(said: PRange, entry: Entry) -> bool:
+    """Whether the table's most direct evidence excludes these p-values, and no other bears them out."""
+    is_borne_out = any(said.low <= each.low and each.high <= said.high for each in entry.evidence)
+    return bool(entry.evidence) and said.excludes(entry.evidence[0]) and not is_borne_out
+
+
 def _significance(claim: Claim, entry: Entry) -> Iterator[Conflict]:
-    """A phrase must conflict with all that the table says, and not rest on a p-value of the text's own."""
-    for sentence, phrase in claim.significance if entry.is_estimate and entry.evidence else ():
+    """A phrase must rest neither on anything that the table says nor on a p-value of the text's own."""
+    for sentence, phrase in claim.significance if entry.is_estimate else ():
         is_supported = claim.stated_p and not phrase.allows.excludes(claim.stated_p)
-        if all(map(phrase.allows.excludes, entry.evidence)) and not is_supported:
+        if _is_refuted(phrase.allows, entry) and not is_supported:
             said, shown = f"says “{phrase.allows.text}” of {claim.stated}", f"has {entry.evidence[0].text}"
             place, is_plain = quote(sentence, phrase.start), claim.is_plainly_said(sentence, phrase)
             yield Conflict("PTI-SIG", said, shown, 0.88, place=place, is_plain=is_plain)
@@ -236,7 +247,11 @@ def _p_value(claim: Claim, tie: Tie) -> Iterator[Conflict]:
 
 def _interval(claim: Claim, tie: Tie) -> Iterator[Conflict]:
     entry = tie.entry
-    if not claim.interval or not entry.interval or not re.search(r"\bCI|interval", claim.sentence.plain):
+    if not claim.interval or not re.search(r"\bCI|interval", claim.sentence.plain):
+        return
+    if not entry.interval:
+        if entry.se and _is_refuted((zero := interval_p(claim.interval)).widened(1.5), entry):
+            yield Conflict("PTI-SIG", f"gives {zero.text}", f"has {entry.evidence[0].text}", 0.85)
         return
     said = sorted(claim.interval)
     forms = [[bound.times(scale) for bound in entry.interval] for scale in (tie.scale, 1, 100, -tie.scale)]

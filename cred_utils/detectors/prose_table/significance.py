@@ -30,8 +30,8 @@ _POINTS_BACK = re.compile(
 _CONDITION = re.compile(r"\b(?:becomes?|when|once|after|under|if|using|with(?! an? ))\b")
 _ELSEWHERE = re.compile(r" (?:at|in|for|among|beyond|across|by) (?!conventional|standard|usual|any|the \d|\d|p ?[<=])")
 _NEW_SUBJECT = re.compile(
-    r"\b(?:difference|pre-?trends?|others?|test|from|bootstrap|cluster\w*|becomes?|when|once|only|unlike|whereas"
-    r"|while|as the|average|pooled|overall)\b"
+    r"\b(?:difference|pre-?trends?|others?|test|from|bootstrap|cluster\w*|(?<!and )becomes?|when|once|only"
+    r"|unlike|whereas|while|as the|average|pooled|overall)\b"
     r"|(?:[,;—]|\band|\bbut|though) (?:the|those|that|its|their) "
     r"(?!(?:point |\d\d% |confidence )*(?:estimate|effect|coefficient|result|interval|CI) (?:is|was|remains|does|$))"
     r"|, (?:and|but) (?!is |it |this |still |the |also |remains |$)"

@@ -48,7 +48,9 @@ def unit_findings(readings: list[Reading], sentences: tuple[Sentence, ...]) -> I
         if claim.unit in _PERCENTAGES and forms[tie.entry.value[:2], claim.unit, tie.scale] == 1:
             reason = reason or _declared(claim, tie) or _odd_scale(claim, tie, scales)
         if reason:
-            is_inferred = "in logs" in reason and not _LOG.search(" ".join(tie.entry.cell.headers))
+            is_inferred = re.search("in (?:logs|percent)$", reason) and not _LOG.search(
+                " ".join(tie.entry.cell.headers)
+            )
             confidence = graded(80, is_shown=tie.entry.has_inference and not is_inferred and "elsewhere" not in reason)
             yield claim, _finding(claim, f"The text gives {reason}.", tie.entry.place(), confidence)
 

@@ -32,10 +32,10 @@ def test_counts_say_what_was_followed_and_what_was_not(tmp_path):
     }
 
 
-def test_a_script_full_of_typed_results_gives_two_findings_that_name_the_rest(tmp_path):
+def test_a_script_full_of_typed_results_gives_one_report_that_names_the_rest(tmp_path):
     found = findings(tmp_path, after="\n".join(f"print(data.frame(att = 0.2{i}, se = 0.03))" for i in range(1, 6)))
-    assert [each.line for each in found] == [6, 7]
-    assert "likewise on lines 8, 9, 10" in found[0].rationale
+    assert [each.line for each in found] == [6]
+    assert "likewise on lines 7, 8, 9, 10" in found[0].rationale
 
 
 def test_a_quote_from_a_very_long_statement_is_short_and_verbatim(tmp_path):

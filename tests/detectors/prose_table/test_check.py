@@ -280,3 +280,17 @@ def test_too_many_stars_are_a_finding_and_too_few_a_lead(run):
 def test_a_mean_has_no_direction(run):
     rows = r"& Renewed & Cut \\ \midrule Mean & 167,011 & 163,547 \\ & (340,268) & (338,671) \\"
     assert codes(run(r"By Table~\ref{tab:main}, towns face a loss of \$163,547.", table(rows))) == []
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The estimate for absence is $-0.125$ and remains statistically significant.",
+        "The estimate for absence moves to $-0.125$ and becomes statistically significant.",
+        r"The estimate for absence is $-0.125$ (significant at 1\%).",
+        r"The estimate for absence is $-0.125$ (95\% CI: [$-0.231$, $-0.019$]).",
+        r"The estimate for absence is $-0.125$ (SE = 0.214), significant at the 1\% level ($p = 0.003$).",
+    ],
+)
+def test_significance_that_a_cell_without_stars_refutes(run, sentence):
+    assert [each.code for each in run(r"See Table~\ref{tab:main}. " + sentence).findings] == ["PTI-SIG"]
