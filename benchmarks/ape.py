@@ -76,7 +76,8 @@ def untouched(corpus: Path, half: str) -> None:
     with (HERE / "test-labels.csv").open() as stream:
         rows = csv.DictReader(stream)
         labels = {
-            (row["paper"], row["file"], int(row["line"]), row["code"], row["reason"]): row["label"] for row in rows
+            (row["paper"], row["file"], int(row["line"]), row["code"], row["rationale_hash"]): row["label"]
+            for row in rows
         }
     for tier in ("finding", "lead"):
         found = [(paper, each) for paper in papers for each in by_paper[paper][tier]]
