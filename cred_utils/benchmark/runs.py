@@ -1,7 +1,7 @@
 """Runs each configuration on the instances, and keeps what it reported."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from pydantic import TypeAdapter
@@ -13,7 +13,7 @@ from cred_utils.detectors.baselines import BASELINES
 from cred_utils.detectors.review import Job, Review, review_all
 from cred_utils.models import offline
 from cred_utils.models.prices import Usage
-from cred_utils.package.files import Package
+from cred_utils.package.files import Package, list_files
 from cred_utils.rbd.record import Record
 from cred_utils.runtime import NotReady
 from cred_utils.runtime.files import write_file
@@ -105,7 +105,8 @@ def _replicates(configuration: RuleConfiguration | ModelConfiguration, instance:
 
 
 def _run_rules(study: Study, instance: Instance) -> list[Run]:
-    package = instance.package(study)
+    """A workspace has no data files, so the checks are told which files its host has."""
+    package = replace(instance.package(study), files=tuple(list_files(study.hosts / instance.host)))
     return [
         Run(
             configuration.name,

@@ -44,15 +44,6 @@ class Table:
         """The cells of data rows and of the rows under them, labels included."""
         return tuple(cell for row in self.rows if row.kind in ("data", "under") for cell in row.cells)
 
-    def under(self, cell: Cell) -> tuple[Cell, ...]:
-        """The standard error, p-value or interval cells printed under an estimate."""
-        cells = []
-        index = cell.row + 1
-        while index < len(self.rows) and self.rows[index].parent == cell.row:
-            cells.append(self.rows[index].at(cell.column))
-            index += 1
-        return tuple(filter(None, cells))
-
 
 @lru_cache(maxsize=2)
 def paper_tables(package: Package) -> tuple[Table, ...]:

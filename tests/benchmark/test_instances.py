@@ -1,6 +1,7 @@
 import pytest
 
 from cred_utils.benchmark.instances import changed_lines, load_instances
+from cred_utils.benchmark.runs import run_detectors
 from cred_utils.runtime import CredError
 from tests.packages import write_package
 from tests.studies import BREAK, NUMBER, SHIFT, WORDING, instances_of, small_study
@@ -57,3 +58,11 @@ def test_a_faulty_error_is_rejected(tmp_path, errors, cause):
 def test_an_ungated_benchmark_runs_nothing(tmp_path):
     instance = instances_of(small_study(tmp_path, SHIFT, gated=False))["A"]
     assert (instance.record.verdict, instance.record.run.scripts) == ("not_checked", ())
+
+
+def test_an_instance_is_not_accused_of_lacking_its_hosts_data(tmp_path):
+    study = small_study(tmp_path, NUMBER, gated=False, configurations=[{"name": "run", "detector": "execution"}])
+    steps = {"code/02_fit.R": 'saveRDS(fit, "data/fit.rds")', "code/03_plot.R": 'readRDS("data/map.rds")'}
+    write_package(tmp_path / "hosts" / "plants", steps | {"data/map.rds": b"\0"})
+    runs = run_detectors(study, list(instances_of(study).values()))
+    assert [run.review.findings for run in runs] == [(), ()]

@@ -41,7 +41,7 @@ def test_a_regression_table(text):
     cell = table.rows[3].at(1)
     assert (cell.row_label, cell.headers, cell.panel) == ("Treated", ("Log wages", "(1)"), "Panel A: Men")
     assert (str(cell.numbers[0]), cell.stars, cell.place.line) == ("-0.31", 2, 6)
-    assert [each.text for each in table.under(cell)] == ["(0.14)"]
+    assert (table.rows[4].parent, table.rows[4].at(1).text) == (3, "(0.14)")
     assert [str(each.numbers[0]) for each in table.rows[5].cells[1:]] == ["12480", "9310"]
 
 

@@ -67,10 +67,7 @@ class _Edit:
     @cached_property
     def constants(self) -> list[float]:
         """The typed numbers that enter the value, other than changes of unit."""
-        return self.typed_in(self.change.value)
-
-    def typed_in(self, node: Node) -> list[float]:
-        parts = self.code.parts(node)
+        parts = self.code.parts(self.change.value)
         tests = [part for part in parts if part.name in COMPARISONS or part.kind == "index"]
         limits = {each for test in tests for side in test.children[1:] for each in self.code.parts(side)}
         typed = (part for part in parts if part not in limits and not _is_setting(part))
