@@ -1,7 +1,7 @@
 """What a rule-based check returns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cred_utils.codebook import Finding
 
@@ -11,6 +11,10 @@ SURE = 80  # the least confidence of a finding
 def graded(confidence: float, *, is_shown: object) -> float:
     """The confidence of a finding if the conflict is shown, and that of a lead if it rests on a guess."""
     return max(confidence, SURE) if is_shown else min(confidence, SURE - 10)
+
+
+def as_lead(report: Finding) -> Finding:
+    return replace(report, confidence=graded(report.confidence, is_shown=False))
 
 
 def by_confidence(reports: Iterable[Finding]) -> tuple[Finding, ...]:

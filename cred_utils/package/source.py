@@ -54,6 +54,11 @@ class Source:
         """Whether it lies in a folder such as `old/` or `archive/`."""
         return bool(re.search(r"(?i)(^|/)_?(archived?|old|backups?|deprecated|unused|scratch|tests?)/", self.path))
 
+    def line_place(self, line: int, limit: int) -> Place:
+        """A line, cut off after `limit` characters."""
+        start, end = self.line_span(line)
+        return self.place(start, min(end, start + limit))
+
     def place(self, start: int, end: int) -> Place:
         """The verbatim text between two offsets, without the white space around it."""
         quote = self.text[start:end]

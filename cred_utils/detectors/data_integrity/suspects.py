@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from cred_utils.codebook import Finding, Place
 from cred_utils.detectors.data_integrity.syntax import MAX_QUOTE, quote
+from cred_utils.detectors.result import by_confidence
 from cred_utils.package.code import Node
 
 MAX_ALIKE = 2  # findings of one kind in one script; a script with more has a habit, which is one finding
@@ -37,7 +38,7 @@ def as_findings(suspects: Iterable[Suspect]) -> tuple[Finding, ...]:
         for group in groups[:1] if is_habit else groups:
             finding = _finding(group, more=groups[1:] if is_habit else [])
             findings.setdefault(finding.place, finding)
-    return tuple(sorted(findings.values(), key=lambda each: -each.confidence))
+    return by_confidence(findings.values())
 
 
 def _finding(group: list[Suspect], *, more: list[list[Suspect]]) -> Finding:

@@ -60,5 +60,4 @@ def _always_runs(call: Node) -> bool:
 
 
 def _line(node: Node) -> Place:
-    start, end = node.source.line_span(node.source.line_of(node.start))
-    return node.source.place(start, min(end, start + MAX_QUOTE))
+    return node.source.line_place(node.source.line_of(node.start), MAX_QUOTE)

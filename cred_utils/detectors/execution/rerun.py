@@ -42,15 +42,13 @@ def _failing_line(package: Package, record: Record) -> Place:
     def evidence(index: int) -> tuple[float, bool]:
         return sum((1 + 4 * (word in named)) / frequency[word] for word in lines[index] & mentioned), bool(lines[index])
 
-    start, end = script.line_span(max(range(len(lines)), key=evidence) + 1)
-    return script.place(start, min(end, start + MAX_QUOTE))
+    return script.line_place(max(range(len(lines)), key=evidence) + 1, MAX_QUOTE)
 
 
 def _against_rerun(package: Package, table: TableVerdict, other: Place) -> Finding:
     first = table.cells[0] if table.cells else None
-    source = package.sources[first.file if first else table.file]
-    start, end = source.line_span(first.line if first else table.line)
+    at = first or table
     how = how_it_differs(first.row, first.paper, first.generated or "no such cell", len(table.cells)) if first else ""
     rationale = f"{table.name} is not what running the code gives: {how or table.cause}."
-    place = source.place(start, min(end, start + MAX_QUOTE))
+    place = package.sources[at.file].line_place(at.line, MAX_QUOTE)
     return Finding.at(place, "EXE-TABLE", rationale, confidence=95, counterpart=other)

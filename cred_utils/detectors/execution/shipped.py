@@ -23,11 +23,12 @@ def against_shipped(alignment: Alignment, package: Package) -> Finding | None:
     """A finding needs a script that names the file, and a cell whose difference has no innocent reading."""
     if not alignment.differing or _RESCALED.search(alignment.paper.notes):
         return None
-    agreeing = _agreeing(alignment)
+    differing = {(cell.row, cell.column) for cell, _ in alignment.differing}
+    agreeing = [cell for cell, _ in alignment.pairs if (cell.row, cell.column) not in differing]
     telling = [pair for pair in alignment.differing if _is_telling(*pair, agreeing, alignment)]
     ours, theirs = zip(*(telling or alignment.differing), strict=True)
     name = PurePosixPath(theirs[0].source.path).stem
-    is_shown = telling and _is_one_table(alignment) and any(name in script.text for script in package.scripts)
+    is_shown = telling and _is_one_table(alignment, agreeing) and any(name in script.text for script in package.scripts)
     how = how_it_differs(ours[0].row_label, ours[0].text, theirs[0].text, len(ours))
     return Finding.at(
         _rows(alignment.paper, ours),
@@ -38,16 +39,11 @@ def against_shipped(alignment: Alignment, package: Package) -> Finding | None:
     )
 
 
-def _is_one_table(alignment: Alignment) -> bool:
+def _is_one_table(alignment: Alignment, agreeing: list[Cell]) -> bool:
     """Whether the two have one label or caption, or share more digits than chance gives."""
     ours, theirs = alignment.paper, alignment.generated
-    shared = {number.value for cell in _agreeing(alignment) for number in cell.numbers if number.precision > 1}
+    shared = {number.value for cell in agreeing for number in cell.numbers if number.precision > 1}
     return ours.label == theirs.label != "" or key(ours.caption) == key(theirs.caption) != "" or len(shared) > 3
-
-
-def _agreeing(alignment: Alignment) -> list[Cell]:
-    differing = {(cell.row, cell.column) for cell, _ in alignment.differing}
-    return [cell for cell, _ in alignment.pairs if (cell.row, cell.column) not in differing]
 
 
 def _is_telling(ours: Cell, theirs: Cell, agreeing: list[Cell], alignment: Alignment) -> bool:
@@ -59,8 +55,7 @@ def _is_telling(ours: Cell, theirs: Cell, agreeing: list[Cell], alignment: Align
     is_same_table = alignment.paper.label == alignment.generated.label != ""
     is_same_column = headings[0] == headings[1] or is_same_table or any(each.column == ours.column for each in agreeing)
     is_innocent = all(
-        abs(a.value - b.value) <= 10 ** -min(a.precision, b.precision)
-        and a.precision > 0
+        (a.precision > 0 and abs(a.value - b.value) <= 10 ** -min(a.precision, b.precision))
         or any(abs(a).agrees(abs(b).scaled(power)) for power in (-3, -2, 2, 3))
         for a, b in zip(ours.numbers, theirs.numbers, strict=True)
     )

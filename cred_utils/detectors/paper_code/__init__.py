@@ -7,7 +7,6 @@ sides are tied by the name of a method or of its option. Where shared words tie 
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 from cred_utils.codebook import Finding
 from cred_utils.detectors.paper_code import (
@@ -29,7 +28,7 @@ from cred_utils.detectors.paper_code import (
 from cred_utils.detectors.paper_code.analysis import Analysis
 from cred_utils.detectors.paper_code.claims import NUMBER, read_paper
 from cred_utils.detectors.paper_code.compare import Verdict
-from cred_utils.detectors.result import CheckResult, graded
+from cred_utils.detectors.result import CheckResult, as_lead, by_confidence
 from cred_utils.package.code import read_program
 from cred_utils.package.files import Package
 
@@ -95,7 +94,7 @@ def check(package: Package) -> CheckResult:
                 checked[f"statements about {topic} compared with the code"] += 1
                 findings += [outcome] if isinstance(outcome, Finding) else []
     if package.unread_code:
-        findings = [replace(each, confidence=graded(each.confidence, is_shown=False)) for each in findings]
+        findings = list(map(as_lead, findings))
     return CheckResult(_distinct(findings), dict(checked), dict(unchecked))
 
 
@@ -103,7 +102,7 @@ def _distinct(findings: list[Finding]) -> tuple[Finding, ...]:
     """The most certain of those with the same reason, the same two places, or the same number on one line of code."""
     kept = []
     seen: set[object] = set()
-    for finding in sorted(findings, key=lambda each: -each.confidence):
+    for finding in by_confidence(findings):
         places = frozenset(filter(None, [finding.place, finding.counterpart]))
         in_code = [place for place in places if not place.file.lower().endswith(".tex")]
         numbers = {(place, number) for place in in_code for number in re.findall(NUMBER, finding.rationale)}

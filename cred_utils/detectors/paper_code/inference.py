@@ -57,11 +57,11 @@ def clustering(paper: Paper, code: Analysis) -> Outcomes:
         used = [
             Used("no clustering", fit.call, is_main=True) for fit in code.main_fits if fit.errors in {"iid", "robust"}
         ]
-    lines = re.findall(r"(?im)^[^#\n]*(?:cluster|vcov)[^#\n]*", code.text)
-    named = words(" ".join(line[:300] for line in lines))
 
     def is_named(levels: Hashable) -> bool:
         """Whether the code clusters, and no line that does so holds all the words of these levels."""
+        lines = re.findall(r"(?im)^[^#\n]*(?:cluster|vcov)[^#\n]*", code.text)
+        named = words(" ".join(line[:300] for line in lines))
         said = frozenset().union(*levels) if isinstance(levels, frozenset) else frozenset()
         return bool(lines) and shared(said, named) != said
 

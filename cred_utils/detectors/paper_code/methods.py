@@ -173,6 +173,5 @@ def _gives_result(claim: Claim, match: re.Match[str]) -> bool:
     """Whether it labels a row of numbers, stands in a note or caption, or is said to give something."""
     if claim.origin.kind == "data":
         return " | " not in claim.text[: match.start()] and bool(re.search(r" \| [^|]*\d\.\d", claim.text))
-    return claim.origin.kind.endswith(("table note", "figure note", "caption")) or bool(
-        _RESULT.match(claim.text, match.end())
-    )
+    is_note = claim.origin.kind in {"table note", "figure note", "caption"}
+    return is_note or bool(_RESULT.match(claim.text, match.end()))

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 from cred_utils.codebook import Finding
 from cred_utils.detectors.prose_table.claims import Claim, read_claims
@@ -15,7 +14,7 @@ from cred_utils.detectors.prose_table.significance import attach_significance
 from cred_utils.detectors.prose_table.slips import with_slips
 from cred_utils.detectors.prose_table.ties import Reading, read_ties
 from cred_utils.detectors.prose_table.units import unit_findings
-from cred_utils.detectors.result import CheckResult, by_confidence, graded
+from cred_utils.detectors.result import CheckResult, as_lead, by_confidence
 from cred_utils.package.files import Package
 from cred_utils.package.prose import Sentence, sentences
 from cred_utils.package.tables import paper_tables
@@ -68,11 +67,11 @@ def _about_claims(readings: list[Reading], prose: tuple[Sentence, ...], entries:
     found: dict[Claim, Finding] = {}
     for reading in readings:
         claim = reading.claim
-        is_other_p = bool(claim.p and claim.relation == "=" and p_values[claim.p.value] > 1)
+        claim.is_other_p = bool(claim.p and claim.relation == "=" and p_values[claim.p.value] > 1)
         if finding := (
-            against_table(reading, entries=len(entries), is_other_p=is_other_p)
+            against_table(reading, entries=len(entries))
             or units.get(claim)
-            or within_sentence(reading, is_bias_corrected=is_corrected, is_other_p=is_other_p)
+            or within_sentence(reading, is_bias_corrected=is_corrected)
         ):
             tie = reading.ties[0][0] if reading.ties else None
             said = claim.value and claim.value.times(1 / tie.scale if tie else 1)
@@ -82,5 +81,5 @@ def _about_claims(readings: list[Reading], prose: tuple[Sentence, ...], entries:
                 others.append((claim, said))
                 found[claim] = finding
             elif finding.code != "PTI-NUM":
-                found[first] = replace(found[first], confidence=graded(found[first].confidence, is_shown=False))
+                found[first] = as_lead(found[first])
     return found

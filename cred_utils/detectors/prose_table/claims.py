@@ -62,6 +62,7 @@ class Claim(Result):
     is_named_estimate: bool = False
     is_operand: bool = False
     distant: set[str] = field(default_factory=set)  # the statistics that follow it only after a new clause
+    is_other_p: bool = False  # the paper gives its p-value elsewhere too, so it may be that of another test
     is_other_test: bool = False  # its p-value or interval comes from another procedure than the standard error
     direction: Direction | None = None
     significance: list[tuple[Sentence, Significance]] = field(default_factory=list)
@@ -95,10 +96,6 @@ class Claim(Result):
         between = sentence.plain[min(self.end, phrase.end) : max(self.start, phrase.start)]
         is_alone = len(re.findall(r"ignifican| zero", sentence.plain)) == 1
         return not self.distant and not re.search(r"[;:]", between) and len(between) < (80 if is_alone else 15)
-
-    @property
-    def has_inference(self) -> bool:
-        return bool(self.se or self.p or self.interval or self.t)
 
 
 def quote(sentence: Sentence, at: int) -> Place:

@@ -38,11 +38,10 @@ class Conflict(NamedTuple):
     is_plain: bool = True
 
 
-def against_table(reading: Reading, *, entries: int, is_other_p: bool) -> Finding | None:
+def against_table(reading: Reading, *, entries: int) -> Finding | None:
     """A report if the claim conflicts with nearly every entry that it may be about.
 
-    The more `entries` a paper has, the more of its ties are accidents, and the less doubt is allowed. `is_other_p` says
-    that the paper gives the claim's p-value elsewhere too, so that it may be that of another test.
+    The more `entries` a paper has, the more of its ties are accidents, and the less doubt is allowed.
     """
     claim, doubt = reading.claim, min(0.2, max(0.01, (20 / max(entries, 1)) ** 3))
     conflicts = [
@@ -59,8 +58,7 @@ def against_table(reading: Reading, *, entries: int, is_other_p: bool) -> Findin
         return None
     is_headline = claim.sentence.part == "abstract" and conflict.severity == "moderate"
     is_sure = chance >= 1 - doubt
-    is_plain = conflict.is_plain and not (is_other_p and " p = " in conflict.said)
-    is_shown = is_plain and _is_anchored(reading, tie, is_sure=is_sure or chance > VERY_LIKELY)
+    is_shown = conflict.is_plain and _is_anchored(reading, tie, is_sure=is_sure or chance > VERY_LIKELY)
     if not (is_shown or is_sure):
         return None
     return Finding.at(
@@ -130,7 +128,8 @@ def _conflicts(claim: Claim, tie: Tie) -> Iterator[Conflict]:
     else:
         statistics = {"se": _standard_error, "p": _p_value, "interval": _interval, "t": _t_statistic}
         for role, compare in () if claim.is_other_test else statistics.items():
-            yield from (each._replace(is_plain=role not in claim.distant) for each in compare(claim, tie))
+            is_plain = role not in claim.distant and not (role == "p" and claim.is_other_p)
+            yield from (each._replace(is_plain=is_plain) for each in compare(claim, tie))
         yield from _significance(claim, tie.entry)
         yield from _sample_size(claim, tie.entry)
 

@@ -91,7 +91,7 @@ def within_table(entries: list[Entry]) -> Finding | None:
     return None
 
 
-def within_sentence(reading: Reading, *, is_bias_corrected: bool, is_other_p: bool) -> Finding | None:
+def within_sentence(reading: Reading, *, is_bias_corrected: bool) -> Finding | None:
     """Statistics that the sentence copies from a table are left to the table's own test.
 
     In a paper with bias-corrected inference, a p-value or interval need not follow from the estimate beside it.
@@ -111,7 +111,7 @@ def within_sentence(reading: Reading, *, is_bias_corrected: bool, is_other_p: bo
         failures = [[failure for _, failure in _relations(each) if failure] for each in _versions(claim)]
         if all(failures):
             rationale = f"In this sentence, {failures[0][0]}."
-            confidence = graded(80, is_shown=not (claim.distant or is_other_p or claim.unit))
+            confidence = graded(80, is_shown=not (claim.distant or claim.is_other_p or claim.unit))
             return Finding.at(place, "PTI-SIG", rationale, confidence=confidence, counterpart=other)
     if claim.is_other_test and claim.value:
         return None

@@ -72,7 +72,7 @@ class Entry(Result):
 
     @property
     def has_inference(self) -> bool:
-        return bool(self.se or self.p or self.interval or self.t or self.stars)
+        return super().has_inference or bool(self.stars)
 
     @property
     def is_p_value(self) -> bool:

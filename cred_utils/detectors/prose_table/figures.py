@@ -115,6 +115,10 @@ class Result:
     n: Figure | None = None
 
     @property
+    def has_inference(self) -> bool:
+        return bool(self.se or self.p or self.interval or self.t)
+
+    @property
     def stated_p(self) -> PRange | None:
         return p_range(self.p, self.relation) if self.p else None
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from cred_utils.codebook import Finding, Place
 from cred_utils.detectors.prose_table.claims import Claim
@@ -30,6 +31,13 @@ _RATE = re.compile(r"\b(?:share|rate|probability|indicator|fraction|proportion|g
 _OUTCOME = re.compile(r"(?:dependent variable|outcome(?: variable)?)s?(?: is| are|:) ([^.;]{0,80})", re.IGNORECASE)
 
 
+class Reason(NamedTuple):
+    """`text` completes "The text gives ...". It `is_plain` unless the unit that it holds the claim to is inferred."""
+
+    text: str
+    is_plain: bool = True
+
+
 def unit_findings(readings: list[Reading], sentences: tuple[Sentence, ...]) -> Iterator[tuple[Claim, Finding]]:
     """Only claims that plainly quote an estimate are judged. A percentage that the paper repeats is let stand."""
     firm = [(each.claim, each.firm) for each in readings if each.claim.value and each.certainty > 0.95]
@@ -48,11 +56,8 @@ def unit_findings(readings: list[Reading], sentences: tuple[Sentence, ...]) -> I
         if claim.unit in _PERCENTAGES and forms[tie.entry.value[:2], claim.unit, tie.scale] == 1:
             reason = reason or _declared(claim, tie) or _odd_scale(claim, tie, scales)
         if reason:
-            is_inferred = re.search("in (?:logs|percent)$", reason) and not _LOG.search(
-                " ".join(tie.entry.cell.headers)
-            )
-            confidence = graded(80, is_shown=tie.entry.has_inference and not is_inferred and "elsewhere" not in reason)
-            yield claim, _finding(claim, f"The text gives {reason}.", tie.entry.place(), confidence)
+            confidence = graded(80, is_shown=tie.entry.has_inference and reason.is_plain)
+            yield claim, _finding(claim, f"The text gives {reason.text}.", tie.entry.place(), confidence)
 
 
 def _finding(claim: Claim, rationale: str, counterpart: Place, confidence: float) -> Finding:
@@ -114,38 +119,42 @@ def _is_in_logs(entry: Entry) -> bool:
     return bool(_LOG.search(general) and not _RATE.search(general))
 
 
+def _heads_logs(entry: Entry) -> bool:
+    return bool(_LOG.search(" ".join(entry.cell.headers)))
+
+
 def _about(claim: Claim, entry: Entry) -> str:
     return f"{claim.stated} {claim.noun}".strip() + f" for the {entry.value.text} of {entry.name}"
 
 
-def _declared(claim: Claim, tie: Tie) -> str:
-    """How a percentage conflicts with the unit that the table declares, or ""."""
+def _declared(claim: Claim, tie: Tie) -> Reason | None:
+    """How a percentage conflicts with the unit that the table declares, if it does."""
     entry, about = tie.entry, _about(claim, tie.entry)
     own = " ".join([*entry.cell.headers, entry.cell.text])
     if claim.unit not in _PERCENTAGES:
-        return ""
+        return None
     if _IN_POINTS.search(own):
-        return f"{about}, which is in percentage points" if tie.scale == 100 or claim.unit == PERCENT else ""
+        return Reason(f"{about}, which is in percentage points") if tie.scale == 100 or claim.unit == PERCENT else None
     is_unscaled = tie.scale == 1 and entry.value.size < 1 and "%" not in own
     if claim.unit == POINTS and is_unscaled and _PROPORTION.search(own):
-        return f"{about}, whose outcome runs from 0 to 1, so that the effect is a hundred times that"
+        return Reason(f"{about}, whose outcome runs from 0 to 1, so that the effect is a hundred times that")
     if not _is_in_logs(entry):
-        return ""
+        return None
     if claim.unit == POINTS:
-        return f"{about}, whose outcome is in logs, so that the effect is in percent"
+        return Reason(f"{about}, whose outcome is in logs, so that the effect is in percent", _heads_logs(entry))
     if is_unscaled and not _LOG.search(entry.cell.row_label) and not _ELASTICITY.search(claim.sentence.plain):
-        return f"{about}, whose outcome is in logs, so that the effect is a hundred times that"
-    return ""
+        return Reason(f"{about}, whose outcome is in logs, so that the effect is a hundred times that")
+    return None
 
 
-def _amount_for_logs(claim: Claim, tie: Tie) -> str:
+def _amount_for_logs(claim: Claim, tie: Tie) -> Reason | None:
     is_amount = claim.unit == "dollars" or (claim.noun and claim.direction)
     if is_amount and tie.scale in (1, 100) and tie.entry.value.size < 1 and _is_in_logs(tie.entry):
-        return f"{_about(claim, tie.entry)}, whose outcome is in logs"
-    return ""
+        return Reason(f"{_about(claim, tie.entry)}, whose outcome is in logs", _heads_logs(tie.entry))
+    return None
 
 
-def _odd_scale(claim: Claim, tie: Tie, scales: Counter[tuple[Table | None, float]]) -> str:
+def _odd_scale(claim: Claim, tie: Tie, scales: Counter[tuple[Table | None, float]]) -> Reason | None:
     """The only estimate of its table, or of the paper (None), that is not multiplied by 100."""
     entry = tie.entry
     is_alone = any(
@@ -153,17 +162,17 @@ def _odd_scale(claim: Claim, tie: Tie, scales: Counter[tuple[Table | None, float
     )
     is_labelled = re.search(r"%|percent|\bpp\b", entry.description + entry.cell.text)
     if tie.scale != 1 or entry.value.size >= 1 or not is_alone or is_labelled:
-        return ""
-    return f"{_about(claim, entry)}, though it multiplies like estimates by 100"
+        return None
+    return Reason(f"{_about(claim, entry)}, though it multiplies like estimates by 100")
 
 
-def _error_scale(claim: Claim, tie: Tie) -> str:
+def _error_scale(claim: Claim, tie: Tie) -> Reason | None:
     se = tie.entry.se
     if not (claim.se and se and claim.unit == claim.se_unit != "") or claim.unit == LOG_POINTS:
-        return ""
+        return None
     if claim.se.fits(se.times(tie.scale)) or not any(claim.se.fits(se.times(scale)) for scale in (1, 100)):
-        return ""
-    return (
+        return None
+    return Reason(
         f"{claim.stated} with a standard error of {claim.se.text} {claim.se_unit}, but {tie.entry.name} "
         f"has {tie.entry.value.text} and {se.text}, so only one of the two was rescaled"
     )
@@ -176,7 +185,7 @@ def _bases(text: str) -> list[int]:
     return [int(digits) for digits in found if re.fullmatch("10{2,9}", digits)]
 
 
-def _base(claim: Claim, tie: Tie, bases: Counter[int]) -> str:
+def _base(claim: Claim, tie: Tie, bases: Counter[int]) -> Reason | None:
     """A rate per so many, where the table, or failing that the whole paper, uses one other base."""
     entry = tie.entry
     following = re.match(
@@ -184,11 +193,12 @@ def _base(claim: Claim, tie: Tie, bases: Counter[int]) -> str:
     )
     said = _bases(following[0]) if following and tie.scale == 1 else []
     if not said:
-        return ""
+        return None
     printed = _bases(entry.description) or _bases(f"{entry.table.caption} {entry.table.notes}")
     usual, count = next(iter(bases.most_common(1)), (0, 0))
     if printed and said[0] not in printed:
-        return f"{claim.stated} per {said[0]:,}, but {entry.name} has {entry.value.text} per {printed[0]:,}"
+        return Reason(f"{claim.stated} per {said[0]:,}, but {entry.name} has {entry.value.text} per {printed[0]:,}")
     if not printed and bases[said[0]] == 1 and count > 2:
-        return f"{claim.stated} per {said[0]:,} for {entry.name}, but elsewhere the paper's rates are per {usual:,}"
-    return ""
+        text = f"{claim.stated} per {said[0]:,} for {entry.name}, but elsewhere the paper's rates are per {usual:,}"
+        return Reason(text, is_plain=False)
+    return None
