@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from cred_utils.agency.execution import Runner
-from cred_utils.agency.languages import DIALECTS
-from cred_utils.agency.runs import prepare, run_design
-from cred_utils.agency.scoring import grade
-from cred_utils.agency.tasks import Task
-from cred_utils.runtime import sandbox
-from cred_utils.study import Study
+from cred_pipeline.agency.execution import Runner
+from cred_pipeline.agency.languages import DIALECTS
+from cred_pipeline.agency.runs import prepare, run_design
+from cred_pipeline.agency.scoring import grade
+from cred_pipeline.agency.tasks import Task
+from cred_pipeline.runtime import sandbox
+from cred_pipeline.study import Study
 from tests.agency_scripts import PYTHON, answer, write_study
 from tests.mocks import Run, Service
 

@@ -18,15 +18,15 @@ from pathlib import Path
 
 from statsmodels.stats.proportion import proportion_confint
 
-from cred_utils.benchmark.mutation import Mutation, copy_of
-from cred_utils.benchmark.scoring import STRICT_FINDINGS
+from cred_pipeline.benchmark.mutation import Mutation, copy_of
+from cred_pipeline.benchmark.scoring import STRICT_FINDINGS
+from cred_pipeline.package.files import Package, read_package
+from cred_pipeline.rbd.gate import not_run
+from cred_pipeline.review.verification import verify
+from cred_pipeline.runtime.store import digest
 from cred_utils.codebook import Finding
-from cred_utils.detectors.verification import verify
+from cred_utils.errors import CredError
 from cred_utils.matcher import Edit, tie
-from cred_utils.package.files import Package, read_package
-from cred_utils.rbd.gate import not_run
-from cred_utils.runtime import CredError
-from cred_utils.runtime.store import digest
 
 HERE = Path(__file__).with_suffix("")
 

@@ -17,11 +17,11 @@ import time
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from cred_utils.detectors.review import Job, review_all
+from cred_pipeline.models.prices import Prices, Usage
+from cred_pipeline.models.spec import ModelSpec
+from cred_pipeline.review.ask import Job, review_all
 from cred_utils.matcher import PROTOCOLS, Edit, tie
-from cred_utils.models.prices import Prices, Usage
-from cred_utils.models.spec import ModelSpec
-from tests.mocks import KEY_VARIABLE, Say, Service, options_in
+from tests.mocks import KEY_VARIABLE, Say, Service, access_in
 from tests.packages import document, write_package
 
 EDITED = "The reform raised employment by $7.7$ percent in treated counties."
@@ -63,10 +63,10 @@ def main() -> None:
         root = Path(scratch)
         edits = {root / str(n): write_instance(root / str(n), n) for n in range(args.instances)}
         jobs = [Job(spec, folder, "Every table reproduces.") for folder in edits for spec in specs]
-        options = options_in(root, prices=Prices(), budget_usd=10_000)
+        options = access_in(root, prices=Prices(), budget_usd=10_000)
 
         began, cpu = time.perf_counter(), time.process_time()
-        review_all(jobs, **options)
+        review_all(jobs, options)
         wall, cpu = time.perf_counter() - began, time.process_time() - cpu
         print(f"{len(jobs):,} calls: {1000 * cpu / len(jobs):.1f} ms of our CPU time each, {wall:.0f} s by the clock")
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
@@ -74,7 +74,7 @@ def main() -> None:
 
         began, cpu = time.perf_counter(), time.process_time()
         credited = 0
-        for job, review in zip(jobs, review_all(jobs, **options), strict=True):
+        for job, review in zip(jobs, review_all(jobs, options), strict=True):
             assert review is not None and isinstance(job.package, Path)
             for protocol in PROTOCOLS:
                 ties = [tie(each.quote, edits[job.package], protocol, line=each.line) for each in review.findings]

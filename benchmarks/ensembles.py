@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from cred_pipeline.benchmark.results import load_results
 from cred_utils.analysis import cheapest, ensembles
-from cred_utils.analysis.results import Results, load_results
+from cred_utils.analysis.results import Results
 from tests.panel import large_panel, noise_panel
 
 

@@ -16,18 +16,18 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from cred_utils.benchmark.catalogue import read_catalogues
-from cred_utils.benchmark.hosts import gate_hosts
-from cred_utils.benchmark.instances import build_instances
-from cred_utils.benchmark.runs import run_detectors
-from cred_utils.benchmark.tables import score_runs
-from cred_utils.detectors.verification import verify
-from cred_utils.package.files import read_package
-from cred_utils.rbd.gate import not_run
-from cred_utils.report.html import report_page
-from cred_utils.runtime.bundled import bundled_folder
-from cred_utils.runtime.files import write_file
-from cred_utils.study import load_study
+from cred_pipeline.benchmark.catalogue import read_catalogues
+from cred_pipeline.benchmark.hosts import gate_hosts
+from cred_pipeline.benchmark.instances import build_instances
+from cred_pipeline.benchmark.runs import run_detectors
+from cred_pipeline.benchmark.tables import score_runs
+from cred_pipeline.package.files import read_package
+from cred_pipeline.rbd.gate import not_run
+from cred_pipeline.report.html import report_page
+from cred_pipeline.review.verification import verify
+from cred_pipeline.runtime.bundled import bundled_folder
+from cred_pipeline.runtime.files import write_file
+from cred_pipeline.study import load_study
 
 DATA = bundled_folder() / "data"
 

@@ -7,8 +7,6 @@ errors: errors
 configurations:
   - {name: rules, detector: rules}
   - {name: prose-table, detector: prose-table}
-  - {name: paper-code, detector: paper-code}
-  - {name: data-integrity, detector: data-integrity}
   - {name: execution, detector: execution}
   # A language model's replies, scored afresh on each run. recorded/README.md says how they were made.
   - name: recorded-model

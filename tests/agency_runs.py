@@ -5,7 +5,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from cred_utils.analysis.agency_counts import KEY, LEVELS, read_counts
+from cred_pipeline.agency.counts import read_counts
+from cred_utils.analysis.agency_cells import KEY, LEVELS
 
 
 def simulated_runs(models=("a", "b"), tasks=8, repetitions=3, **levels):

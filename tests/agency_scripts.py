@@ -6,15 +6,15 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from cred_utils.agency.execution import Runner
-from cred_utils.agency.prompts import fenced
-from cred_utils.agency.records import read_record
-from cred_utils.agency.runs import prepare, run_design
-from cred_utils.agency.tasks import load_task
-from cred_utils.runtime import sandbox
-from cred_utils.runtime.interpreters import find
-from cred_utils.runtime.store import Store
-from cred_utils.study import load_study
+from cred_pipeline.agency.execution import Runner
+from cred_pipeline.agency.prompts import fenced
+from cred_pipeline.agency.records import read_record
+from cred_pipeline.agency.runs import prepare, run_design
+from cred_pipeline.agency.tasks import load_task
+from cred_pipeline.runtime import sandbox
+from cred_pipeline.runtime.interpreters import find
+from cred_pipeline.runtime.store import Store
+from cred_pipeline.study import load_study
 
 needs_sandbox_and_r = pytest.mark.skipif(
     find("R") is None or sandbox.unavailable() is not None, reason="the agency study needs the sandbox and R"

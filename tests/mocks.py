@@ -22,12 +22,12 @@ from pathlib import Path
 
 import pytest
 
-from cred_utils.models.calls import Message, Request
-from cred_utils.models.client import open_models
-from cred_utils.models.prices import Prices, Rate, Usage
-from cred_utils.models.spec import ModelSpec
-from cred_utils.runtime import sandbox
-from cred_utils.runtime.jobs import Executor
+from cred_pipeline.models.calls import Message, Request
+from cred_pipeline.models.client import ModelAccess, open_models
+from cred_pipeline.models.prices import Prices, Rate, Usage
+from cred_pipeline.models.spec import ModelSpec
+from cred_pipeline.runtime import sandbox
+from cred_pipeline.runtime.jobs import Executor
 
 TOOLS = Path(__file__).resolve().parents[1] / "build" / "tools"
 PROGRAMS = {"claude-code": TOOLS / "clis/node_modules/.bin/claude", "codex": TOOLS / "clis/node_modules/.bin/codex"}
@@ -115,14 +115,13 @@ def question(text="Hello.", **options):
     return Request(messages=(Message("user", text),), **options)
 
 
-def options_in(folder, **options):
-    """The keywords that `open_models` and `review_all` share."""
+def access_in(folder, **options):
     usual = {"store_folder": folder / "store", "study_folder": folder, "export_folder": folder / "offline"}
-    return usual | {"prices": PRICES, "budget_usd": 100, "executor": Executor()} | options
+    return ModelAccess(**usual | {"prices": PRICES, "budget_usd": 100, "executor": Executor()} | options)
 
 
 def models_in(folder, planned=(), **options):
-    return open_models(planned, **options_in(folder, **options))
+    return open_models(planned, access_in(folder, **options))
 
 
 class Service:

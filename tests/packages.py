@@ -2,7 +2,7 @@
 
 import pytest
 
-from cred_utils.runtime.interpreters import find_r
+from cred_pipeline.runtime.interpreters import find_r
 
 needs_r = pytest.mark.skipif(find_r() is None, reason="R is not installed")
 

@@ -7,7 +7,7 @@ import pandas as pd
 import yaml
 from scipy.stats import norm
 
-from cred_utils.study import Study, load_study
+from cred_pipeline.study import Study, load_study
 
 CHAPTERS = ["PTI", "PCI", "DAT", "PTI", "PCI", "EXE", "PCI", "PTI", "DAT", "PCI"]
 # Three cheap models that split most errors between them. With the free check they are the best ensemble.

@@ -5,10 +5,10 @@ import json
 import pandas as pd
 import yaml
 
-from cred_utils.analysis.labels import Entry, save_labels
-from cred_utils.analysis.review import load_review
+from cred_pipeline.adjudication.findings import load_review
+from cred_pipeline.adjudication.labels import Entry, save_labels
+from cred_pipeline.study import load_study
 from cred_utils.codebook import Finding, Place
-from cred_utils.study import load_study
 from tests.packages import document, write_package
 
 QUOTES = ["-0.12 points", "= 0.05", "NA", "<b>$5 & more</b>"]

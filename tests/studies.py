@@ -2,9 +2,9 @@
 
 import yaml
 
-from cred_utils.benchmark.hosts import gate_hosts
-from cred_utils.benchmark.instances import build_instances
-from cred_utils.study import load_study
+from cred_pipeline.benchmark.hosts import gate_hosts
+from cred_pipeline.benchmark.instances import build_instances
+from cred_pipeline.study import load_study
 from tests.packages import small_package
 
 PROSE = "Wages rose by 0.25 (SE 0.08) in the treated plants.\nWe average the gains of two regions."

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from cred_pipeline.runtime.bundled import bundled_folder
 from cred_utils import codebook
-from cred_utils.runtime.bundled import bundled_folder
 
 ROOT = bundled_folder()
 

@@ -1,8 +1,8 @@
 import pytest
 
-from cred_utils.benchmark.catalogue import read_catalogues
-from cred_utils.runtime import CredError
-from cred_utils.study import load_study
+from cred_pipeline.benchmark.catalogue import read_catalogues
+from cred_pipeline.study import load_study
+from cred_utils.errors import CredError
 
 CLEAN = "name: Café\nseed: 12\nconfigurations:\n  - name: '0012'\n    detector: rules\n    arms: [A, AB]\n"
 

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from cred_utils.analysis.agency_counts import ALL, CELL, LEVELS, POOLED
+from cred_utils.analysis.agency_cells import ALL, CELL, LEVELS, POOLED
 from cred_utils.bootstrap import BootstrapWarning, Draws, WildClusterBootstrap
-from cred_utils.runtime import CredError
+from cred_utils.errors import CredError
 
 Cell = tuple[str, ...]
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from scipy.stats import hypergeom
 
-from cred_utils.analysis.agency_counts import ALL, LEVELS, TOTALS
+from cred_utils.analysis.agency_cells import ALL, LEVELS, TOTALS
 
 
 def pass_at_k(counts: pd.DataFrame) -> pd.DataFrame:

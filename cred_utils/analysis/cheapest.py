@@ -1,16 +1,13 @@
 """The cheapest ensemble for a named recall or budget, found by integer programming."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import yaml
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from cred_utils.analysis.ensembles import Library
-from cred_utils.runtime import CredError
-from cred_utils.study import Study
+from cred_utils.errors import CredError
 
 NODES = 40  # a limit on nodes, unlike one on time, gives every run the same answer
 
@@ -74,11 +71,3 @@ def _solve(library: Library, *, needed: int | None = None, budget: float = math.
         if library.recall(others := [each for each in members if each != member]) == library.recall(members):
             members = others
     return Choice(members, found.status == 0)
-
-
-def study_lines(study: Study, members: Sequence[str]) -> str:
-    """The members' entries in the study file, as the `configurations:` of another. One that has left it is named."""
-    known = {each.name: each.model_dump(mode="json", exclude_defaults=True) for each in study.configurations}
-    entries = [known[name] for name in members if name in known]
-    gone = "".join(f"# {name!r} is no longer in the study file.\n" for name in members if name not in known)
-    return yaml.safe_dump({"configurations": entries}, sort_keys=False, allow_unicode=True) + gone

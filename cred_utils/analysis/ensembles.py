@@ -8,7 +8,7 @@ from scipy.special import comb
 from sklearn.model_selection import GroupShuffleSplit
 
 from cred_utils.analysis.results import Results
-from cred_utils.runtime import CredError
+from cred_utils.errors import CredError
 
 _FIRST = 1e6  # lifts a free member's score above any that has a price
 

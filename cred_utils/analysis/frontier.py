@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from cred_utils.runtime import CredError
+from cred_utils.errors import CredError
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 _ROUNDING = 1e-9

@@ -1,12 +1,20 @@
 """Precision, agreement and the cost of review, from a table of findings joined to `Labels.table`."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 from sklearn.metrics import cohen_kappa_score
 
 from cred_utils.analysis.intervals import wilson
-from cred_utils.analysis.labels import LABELS
-from cred_utils.analysis.published import published
+
+Label = Literal["valid", "outside scope", "false alarm", "unclear"]
+LABELS: dict[Label, str] = {
+    "valid": "The package supports it, and the codebook covers it.",
+    "outside scope": "It names a problem that the codebook does not cover.",
+    "false alarm": "The package does not support it.",
+    "unclear": "The package does not settle it.",
+}
 
 
 def precision_by(labelled: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
@@ -35,12 +43,3 @@ def review_cost(minutes: float, findings: float, papers: float, hourly_rate: flo
     """What `minutes` for each finding come to for a paper. With no findings there is nothing to read."""
     a_paper = (minutes * findings if findings else 0) / papers if papers else np.nan
     return {"minutes_a_finding": minutes, "minutes_a_paper": a_paper, "review_usd": a_paper * hourly_rate / 60}
-
-
-def published_precision() -> pd.DataFrame:
-    """The paper's counts, with the intervals computed here."""
-    stated = published("precision").value
-    names = {"all": "", "DAT": "dat_", "EXE": "exe_"}
-    rows = {name: stated[[f"{prefix}valid", f"{prefix}findings"]].to_numpy(int) for name, prefix in names.items()}
-    counts = pd.DataFrame(rows, index=["valid", "findings"]).T
-    return counts.join(wilson(counts.valid, counts.findings))

@@ -8,9 +8,8 @@ import pandas as pd
 from cred_utils.analysis.intervals import over_hosts, paired, wilson
 from cred_utils.analysis.results import Results
 from cred_utils.codebook import CHAPTERS, SEVERITIES
+from cred_utils.errors import CredError, suggest
 from cred_utils.matcher import PROTOCOLS
-from cred_utils.runtime import CredError
-from cred_utils.runtime.settings import suggest
 
 GROUPS = {"chapter": list(CHAPTERS), "severity": list(SEVERITIES), "edited": ["manuscript", "code", "table"]}
 LEADERBOARD = ["configuration", "kind", "source", "protocol", "errors", "detected", "recall", "low", "high", "cost_usd"]

@@ -6,13 +6,13 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from cred_utils.agency.audit import audit
-from cred_utils.agency.languages import DIALECTS
-from cred_utils.agency.prompts import statement
-from cred_utils.agency.results import read_result
-from cred_utils.agency.tasks import LIBRARY, Tolerance, load_tasks
-from cred_utils.runtime.interpreters import find_stata
-from cred_utils.runtime.jobs import Executor
+from cred_pipeline.agency.audit import audit
+from cred_pipeline.agency.languages import DIALECTS
+from cred_pipeline.agency.prompts import statement
+from cred_pipeline.agency.results import read_result
+from cred_pipeline.agency.tasks import LIBRARY, Tolerance, load_tasks
+from cred_pipeline.runtime.interpreters import find_stata
+from cred_pipeline.runtime.jobs import Executor
 from tests.agency_scripts import OLS, install_stata, needs_sandbox_and_r, shared_runner
 
 pytestmark = needs_sandbox_and_r

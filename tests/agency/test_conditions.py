@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from cred_utils.agency.audit import typed_answer
-from cred_utils.agency.records import transcript_markdown
+from cred_pipeline.agency.audit import typed_answer
+from cred_pipeline.agency.records import transcript_markdown
 from tests.agency_scripts import (
     CRASH,
     HC0,

@@ -2,12 +2,12 @@ import re
 
 import pytest
 
-from cred_utils.agency.execution import Execution
-from cred_utils.agency.languages import DIALECTS
-from cred_utils.agency.prompts import agent_prompt, chat_prompt, extract_script, repair_message, statement
-from cred_utils.agency.tasks import load_tasks
-from cred_utils.runtime.interpreters import find_python
-from cred_utils.runtime.store import digest
+from cred_pipeline.agency.execution import Execution
+from cred_pipeline.agency.languages import DIALECTS
+from cred_pipeline.agency.prompts import agent_prompt, chat_prompt, extract_script, repair_message, statement
+from cred_pipeline.agency.tasks import load_tasks
+from cred_pipeline.runtime.interpreters import find_python
+from cred_pipeline.runtime.store import digest
 
 TASKS = load_tasks()
 SCRIPT = "d <- read.csv('input.csv')\nwrite(1, 'result.json')\n"

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cred_utils.agency.results import Key, Malformed, fix_format, read_result
-from cred_utils.agency.tasks import Question
+from cred_pipeline.agency.results import Key, Malformed, fix_format, read_result
+from cred_pipeline.agency.tasks import Question
 
 WITH_SE = Question(statement="", terms=("x1",), standard_errors=True, n_obs="")
 WITHOUT_SE = Question(statement="", terms=("x1",), standard_errors=False, n_obs="")

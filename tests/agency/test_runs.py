@@ -6,18 +6,18 @@ import distributed
 import nbformat
 import pytest
 
-from cred_utils.agency import runs as module
-from cred_utils.agency.design import Design
-from cred_utils.agency.records import choose_run, record_path, transcript_markdown
-from cred_utils.agency.runs import plan, prepare
-from cred_utils.agency.tasks import load_tasks
-from cred_utils.cli import main
-from cred_utils.models import sdk
-from cred_utils.models.spec import ModelSpec
-from cred_utils.runtime import CredError, NotReady
-from cred_utils.runtime.bundled import bundled_folder
-from cred_utils.runtime.interpreters import find
-from cred_utils.runtime.notebooks import execute
+from cred_pipeline.agency import runs as module
+from cred_pipeline.agency.records import choose_run, record_path, transcript_markdown
+from cred_pipeline.agency.runs import plan, prepare
+from cred_pipeline.agency.tasks import load_tasks
+from cred_pipeline.cli import main
+from cred_pipeline.models import sdk
+from cred_pipeline.models.spec import ModelSpec
+from cred_pipeline.runtime.bundled import bundled_folder
+from cred_pipeline.runtime.interpreters import find
+from cred_pipeline.runtime.notebooks import execute
+from cred_pipeline.study.design import Design
+from cred_utils.errors import CredError, NotReady
 from tests.agency_scripts import (
     CRASH,
     OLS,

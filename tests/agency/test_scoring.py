@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from cred_utils.agency.audit import typed_answer
-from cred_utils.agency.results import Key
-from cred_utils.agency.scoring import CHECKS, grade, reference
-from cred_utils.agency.tasks import load_task
-from cred_utils.runtime import CredError
-from cred_utils.runtime.interpreters import find_python
+from cred_pipeline.agency.audit import typed_answer
+from cred_pipeline.agency.results import Key
+from cred_pipeline.agency.scoring import CHECKS, grade, reference
+from cred_pipeline.agency.tasks import load_task
+from cred_pipeline.runtime.interpreters import find_python
+from cred_utils.errors import CredError
 from tests.agency_scripts import CRASH, HC0, OLS, PYTHON, RIGHT, needs_sandbox_and_r, shared_runner
 
 pytestmark = needs_sandbox_and_r

@@ -4,10 +4,10 @@ import shutil
 import pandas as pd
 import pytest
 
-from cred_utils.agency.prompts import statement
-from cred_utils.agency.tasks import LIBRARY, load_task, load_tasks
-from cred_utils.runtime import CredError
-from cred_utils.runtime.store import digest
+from cred_pipeline.agency.prompts import statement
+from cred_pipeline.agency.tasks import LIBRARY, load_task, load_tasks
+from cred_pipeline.runtime.store import digest
+from cred_utils.errors import CredError
 
 TASKS = load_tasks()
 

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+from cred_pipeline.agency.published import reproduce
+from cred_pipeline.runtime.bundled import bundled_folder
 from cred_utils.analysis import agency
-from cred_utils.analysis.agency_counts import CELL
-from cred_utils.analysis.agency_published import reproduce
-from cred_utils.runtime import CredError
-from cred_utils.runtime.bundled import bundled_folder
+from cred_utils.analysis.agency_cells import CELL
+from cred_utils.errors import CredError
 from tests.agency_runs import counts_of, simulated_runs
 
 SMALL = {"models": ["a"], "repetitions": 1, "language": ["Python", "R"], "agency": ["chatbot", "self-repair"]}

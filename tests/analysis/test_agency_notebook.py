@@ -1,9 +1,9 @@
 import nbformat
 import pandas as pd
 
-from cred_utils.runtime.bundled import bundled_folder
-from cred_utils.runtime.notebooks import execute
-from cred_utils.study import load_study
+from cred_pipeline.runtime.bundled import bundled_folder
+from cred_pipeline.runtime.notebooks import execute
+from cred_pipeline.study import load_study
 from tests.agency_runs import simulated_runs
 
 PUBLISHED = {"12_published_cells", "12_published_estimates"}

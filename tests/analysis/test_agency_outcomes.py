@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from cred_utils.agency.scoring import CHECKS
+from cred_pipeline.agency.scoring import CHECKS
 from cred_utils.analysis.agency_outcomes import outcomes, pass_at_k
 from tests.agency_runs import counts_of
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cred_pipeline.benchmark.results import load_results
+from cred_pipeline.study import load_study, study_lines
 from cred_utils.analysis import cheapest, ensembles
 from cred_utils.analysis.ensembles import Library
-from cred_utils.analysis.results import load_results
-from cred_utils.runtime import CredError
-from cred_utils.study import load_study
+from cred_utils.errors import CredError
 from tests.panel import small_panel
 
 
@@ -95,7 +95,7 @@ def test_the_chosen_members_load_as_a_study_file(tmp_path):
     model = "{name: '0012', model: lab/m, effort: high, arms: [A], release_date: 2026-01-31}"
     (tmp_path / "study.yml").write_text(f"configurations: [{{name: r, detector: rules}}, {model}, {{model: other}}]")
     study = load_study(tmp_path / "study.yml")
-    (tmp_path / "next.yml").write_text(cheapest.study_lines(study, ["r", "0012", "gone"]))
+    (tmp_path / "next.yml").write_text(study_lines(study, ["r", "0012", "gone"]))
     assert load_study(tmp_path / "next.yml").configurations == study.configurations[:2]
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from cred_utils.analysis import frontier
-from cred_utils.runtime import CredError
+from cred_utils.errors import CredError
 
 
 def table(**rows):

@@ -9,10 +9,10 @@ import nbformat
 import numpy as np
 import pytest
 
-from cred_utils.report import charts, readings, style
-from cred_utils.runtime import CredError
-from cred_utils.runtime.bundled import bundled_folder
-from cred_utils.study import load_study
+from cred_pipeline.runtime.bundled import bundled_folder
+from cred_pipeline.study import load_study
+from cred_utils.errors import CredError
+from cred_utils.figures import charts, readings, style
 from tests import panel
 from tests.agency_runs import simulated_runs
 from tests.reviews import label, scanned_review

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cred_pipeline.benchmark.results import load_results
 from cred_utils.analysis import recall
 from cred_utils.analysis.reliability import interference
-from cred_utils.analysis.results import load_results
-from cred_utils.runtime import CredError, NotReady
+from cred_utils.errors import CredError, NotReady
 from tests.panel import small_panel
 
 

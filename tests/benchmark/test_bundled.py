@@ -1,15 +1,15 @@
 from collections import Counter
 from itertools import combinations
 
-from cred_utils.benchmark.catalogue import read_catalogues
-from cred_utils.benchmark.mutation import Mutation, copy_of
-from cred_utils.package.files import read_package
-from cred_utils.package.prose import sentences
-from cred_utils.package.tables import paper_tables
-from cred_utils.rbd.gate import Gate
-from cred_utils.rbd.run import inputs_digest
-from cred_utils.runtime import sandbox
-from cred_utils.runtime.bundled import bundled_folder
+from cred_pipeline.benchmark.catalogue import read_catalogues
+from cred_pipeline.benchmark.mutation import Mutation, copy_of
+from cred_pipeline.package.files import read_package
+from cred_pipeline.package.prose import sentences
+from cred_pipeline.package.tables import paper_tables
+from cred_pipeline.rbd.gate import Gate
+from cred_pipeline.rbd.run import inputs_digest
+from cred_pipeline.runtime import sandbox
+from cred_pipeline.runtime.bundled import bundled_folder
 from tests.packages import needs_r
 
 DATA = bundled_folder() / "data"
@@ -29,9 +29,9 @@ def code_digests():
 
 
 def test_the_list_of_code_that_may_run_without_a_sandbox_is_current():
-    listed = (bundled_folder() / "cred_utils/rbd/bundled.txt").read_text()
+    listed = (bundled_folder() / "cred_pipeline/rbd/bundled.txt").read_text()
     wanted = "".join(f"{each}\n" for each in sorted(set(code_digests())))
-    assert listed == wanted, f"After reading the changed code, put this in cred_utils/rbd/bundled.txt:\n{wanted}"
+    assert listed == wanted, f"After reading the changed code, put this in cred_pipeline/rbd/bundled.txt:\n{wanted}"
 
 
 @needs_r

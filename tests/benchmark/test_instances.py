@@ -1,8 +1,8 @@
 import pytest
 
-from cred_utils.benchmark.instances import changed_lines, load_instances
-from cred_utils.benchmark.runs import run_detectors
-from cred_utils.runtime import CredError
+from cred_pipeline.benchmark.instances import changed_lines, load_instances
+from cred_pipeline.benchmark.runs import run_detectors
+from cred_utils.errors import CredError
 from tests.packages import write_package
 from tests.studies import BREAK, NUMBER, SHIFT, WORDING, instances_of, small_study
 

@@ -1,11 +1,11 @@
 import pytest
 
-from cred_utils.benchmark.accept import accept_proposals
-from cred_utils.benchmark.catalogue import read_catalogues
-from cred_utils.benchmark.hosts import gate_hosts
-from cred_utils.benchmark.proposals import propose
-from cred_utils.package.files import read_package
-from cred_utils.runtime import CredError
+from cred_pipeline.benchmark.accept import accept_proposals
+from cred_pipeline.benchmark.catalogue import read_catalogues
+from cred_pipeline.benchmark.hosts import gate_hosts
+from cred_pipeline.benchmark.proposals import propose
+from cred_pipeline.package.files import read_package
+from cred_utils.errors import CredError
 from tests.packages import document, table, write_package
 from tests.studies import WORDING, instances_of, small_study
 

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from cred_utils.benchmark.scoring import Scorer
+from cred_pipeline.benchmark.baselines import BASELINES
+from cred_pipeline.benchmark.scoring import Scorer
+from cred_pipeline.checks.rules import visible_texts
+from cred_pipeline.rbd.record import RECORD_FILE
 from cred_utils.codebook import Finding, Place
-from cred_utils.detectors.baselines import BASELINES
-from cred_utils.detectors.rules import visible_texts
 from cred_utils.matcher import PROTOCOLS
-from cred_utils.rbd.record import RECORD_FILE
 from tests.studies import BREAK, NUMBER, WORDING, instances_of, small_study
 
 FIRST, SECOND = "rose by 0.25 (SE 0.03) in the treated plants.", "plants.\nWe take the largest of the gains of two"

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from cred_utils.cli import main
-from cred_utils.runtime import sandbox
+from cred_pipeline.cli import main
+from cred_pipeline.runtime import sandbox
 from tests.agency_scripts import CRASH, HC0, OLS, PYTHON, RIGHT, needs_sandbox_and_r, write_study
 from tests.mocks import Service
 

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from cred_utils.cli import main
-from cred_utils.runtime.bundled import bundled_folder
+from cred_pipeline.cli import main
+from cred_pipeline.runtime.bundled import bundled_folder
 from tests.mocks import Service
 from tests.studies import NUMBER, WORDING, small_study
 

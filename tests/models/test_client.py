@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from cred_utils.models.budget import BudgetReached
-from cred_utils.models.prices import Prices, Rate, Usage
-from cred_utils.models.spec import ModelSpec
-from cred_utils.runtime import CredError
-from cred_utils.runtime.jobs import Executor
+from cred_pipeline.models.budget import BudgetReached
+from cred_pipeline.models.prices import Prices, Rate, Usage
+from cred_pipeline.models.spec import ModelSpec
+from cred_pipeline.runtime.jobs import Executor
+from cred_utils.errors import CredError
 from tests.mocks import KEY_VARIABLE, USAGE, Say, Service, error, models_in, question
 
 # Each call may cost $1 and does.

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from cred_utils.detectors.review import Job, review_all
-from cred_utils.models import harnesses, relay
-from cred_utils.models.budget import BudgetReached
-from cred_utils.models.calls import Message, Request, Shell
-from cred_utils.models.faults import Unanswered
-from cred_utils.models.prices import Prices, Rate
-from cred_utils.runtime import CredError
-from cred_utils.runtime.interpreters import find_python, find_r
+from cred_pipeline.models import harnesses, relay
+from cred_pipeline.models.budget import BudgetReached
+from cred_pipeline.models.calls import Message, Request, Shell
+from cred_pipeline.models.faults import Unanswered
+from cred_pipeline.models.prices import Prices, Rate
+from cred_pipeline.review.ask import Job, review_all
+from cred_pipeline.runtime.interpreters import find_python, find_r
+from cred_utils.errors import CredError
 from tests.mocks import (
     CLI_ROUTES,
     KEY_VARIABLE,
@@ -21,10 +21,10 @@ from tests.mocks import (
     Say,
     Service,
     Tool,
+    access_in,
     error,
     events,
     models_in,
-    options_in,
     question,
 )
 from tests.packages import document, needs_r, write_package
@@ -83,9 +83,7 @@ def test_a_reviewer_reads_the_package_and_nothing_else(tmp_path, route):
         reads = (Tool("Read", {"file_path": str(path)}) for path in ("/package/paper.tex", key))
         turns = [*reads, Tool("StructuredOutput", {"findings": [FINDING]})]
     with Service(*turns) as service:
-        (review,) = review_all(
-            [Job(spec_for(service, route, effort="low"), package, "It ran.")], **options_in(tmp_path)
-        )
+        (review,) = review_all([Job(spec_for(service, route, effort="low"), package, "It ran.")], access_in(tmp_path))
     assert (review.status, review.located, review.findings[0].line) == ("ok", (True,), 3)
     assert f"={review.harness_version}\n" in (Path(__file__).parents[2] / ".ci/install-tools").read_text()
     assert (review.usage.input_tokens, review.usage.cached_tokens) == (3000, 2400)

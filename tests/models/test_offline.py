@@ -2,10 +2,10 @@ import subprocess
 
 import pytest
 
-from cred_utils.cli import main
-from cred_utils.models.calls import Message, Request, Shell
-from cred_utils.runtime import CredError
-from cred_utils.study import load_study
+from cred_pipeline.cli import main
+from cred_pipeline.models.calls import Message, Request, Shell
+from cred_pipeline.study import load_study
+from cred_utils.errors import CredError
 from tests.mocks import models_in, question
 
 STUDY = """

@@ -1,7 +1,7 @@
 """A real local server. SmolLM2 is far too small to find errors, so only the route is under test."""
 
-from cred_utils.detectors.review import Job, review_all
-from tests.mocks import local_model, models_in, needs_ollama, options_in, question
+from cred_pipeline.review.ask import Job, review_all
+from tests.mocks import access_in, local_model, models_in, needs_ollama, question
 from tests.packages import document, write_package
 
 pytestmark = needs_ollama
@@ -9,12 +9,12 @@ pytestmark = needs_ollama
 
 def test_a_small_package_is_reviewed(tmp_path):
     package = write_package(tmp_path / "package", {"paper.tex": document("Wages rose by 0.41."), "a.R": "x <- 1"})
-    options = options_in(tmp_path, budget_usd=0)
+    options = access_in(tmp_path, budget_usd=0)
     with local_model(tmp_path) as spec:
-        (review,) = review_all([Job(spec, package, "It ran.")], **options)
+        (review,) = review_all([Job(spec, package, "It ran.")], options)
     assert review.status in {"ok", "truncated"}, review.detail
     assert review.usage.input_tokens > 1500 and review.usage.output_tokens > 0 and review.cost_usd is None
-    assert review_all([Job(spec, package, "It ran.")], **options) == [review]
+    assert review_all([Job(spec, package, "It ran.")], options) == [review]
     (stored,) = (tmp_path / "store").glob("??/*.json")
     assert '"findings' in stored.read_text(), "the server did not follow the schema"
 

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from cred_utils.models.prices import Prices, Usage, context_window, read_usage
-from cred_utils.models.spec import ModelSpec
-from cred_utils.runtime.settings import read_settings
-from cred_utils.study import StudyFile
+from cred_pipeline.models.prices import Prices, Usage, context_window, read_usage
+from cred_pipeline.models.spec import ModelSpec
+from cred_pipeline.runtime.settings import read_settings
+from cred_pipeline.study import StudyFile
 
 MILLION_IN = [Usage(input_tokens=1000)] * 1000
 

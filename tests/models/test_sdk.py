@@ -3,12 +3,12 @@ import socket
 
 import pytest
 
-from cred_utils.models import sdk
-from cred_utils.models.calls import Message, Request, Shell
-from cred_utils.models.faults import Unanswered
-from cred_utils.models.prices import Usage
-from cred_utils.models.spec import ModelSpec
-from cred_utils.runtime import CredError
+from cred_pipeline.models import sdk
+from cred_pipeline.models.calls import Message, Request, Shell
+from cred_pipeline.models.faults import Unanswered
+from cred_pipeline.models.prices import Usage
+from cred_pipeline.models.spec import ModelSpec
+from cred_utils.errors import CredError
 from tests.mocks import KEY_VARIABLE, USAGE, Http, Run, Say, Service, Tool, error, models_in, needs_sandbox, question
 
 KEY = "sk-dummy-0123456789"

@@ -3,9 +3,9 @@ import zipfile
 
 import pytest
 
-from cred_utils.package import files
-from cred_utils.package.files import open_package, read_package
-from cred_utils.runtime import CredError
+from cred_pipeline.package import files
+from cred_pipeline.package.files import open_package, read_package
+from cred_utils.errors import CredError
 from tests.packages import document, write_package
 
 TABLE = "\\begin{tabular}{lc}\nBan & 0.31 \\\\\n\\end{tabular}\n"

@@ -3,9 +3,9 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from cred_utils.package.files import read_package
-from cred_utils.package.prose import sentences
-from cred_utils.package.tables import paper_tables, source_tables
+from cred_pipeline.package.files import read_package
+from cred_pipeline.package.prose import sentences
+from cred_pipeline.package.tables import paper_tables, source_tables
 from tests.packages import document, write_package
 
 PIECES = (

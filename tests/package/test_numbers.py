@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cred_utils.package.numbers import find_numbers
+from cred_pipeline.package.numbers import find_numbers
 
 
 def read(text):

@@ -1,7 +1,7 @@
 import pytest
 
-from cred_utils.package.files import read_package
-from cred_utils.package.prose import equations, sentences
+from cred_pipeline.package.files import read_package
+from cred_pipeline.package.prose import equations, sentences
 from tests.packages import document, write_package
 
 

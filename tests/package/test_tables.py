@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from cred_utils.package.files import read_package
-from cred_utils.package.source import Source
-from cred_utils.package.tables import paper_tables, read_legend, source_tables
+from cred_pipeline.package.files import read_package
+from cred_pipeline.package.source import Source
+from cred_pipeline.package.tables import paper_tables, read_legend, source_tables
 from tests.packages import document, write_package
 
 REGRESSION = r"""\begin{table}\caption{Effects}\label{tab:main}

@@ -1,8 +1,8 @@
 import pytest
 
-from cred_utils.package.files import read_package
-from cred_utils.package.source import Source
-from cred_utils.rbd.compare import compare_tables
+from cred_pipeline.package.files import read_package
+from cred_pipeline.package.source import Source
+from cred_pipeline.rbd.compare import compare_tables
 from tests.packages import document, table, write_package
 
 GENERATED = table(

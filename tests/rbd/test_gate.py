@@ -1,10 +1,10 @@
 import pytest
 
-from cred_utils.package.files import read_package
-from cred_utils.rbd import run
-from cred_utils.rbd.gate import Gate
-from cred_utils.runtime import sandbox
-from cred_utils.runtime.store import Store
+from cred_pipeline.package.files import read_package
+from cred_pipeline.rbd import run
+from cred_pipeline.rbd.gate import Gate
+from cred_pipeline.runtime import sandbox
+from cred_pipeline.runtime.store import Store
 from tests.packages import document, effect_table, needs_r, small_package, table
 
 needs_sandbox = pytest.mark.skipif(sandbox.unavailable() is not None, reason="there is no sandbox")

@@ -1,8 +1,8 @@
 import pytest
 
-from cred_utils.package.files import read_package
-from cred_utils.rbd.plan import named_folders, plan
-from cred_utils.runtime import CredError
+from cred_pipeline.package.files import read_package
+from cred_pipeline.rbd.plan import named_folders, plan
+from cred_utils.errors import CredError
 from tests.packages import document, write_package
 
 

@@ -5,16 +5,18 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import distributed
 import pytest
 
-from cred_utils.detectors.review import Job, review_all
-from cred_utils.models.budget import BudgetReached
-from cred_utils.runtime import CredError, jobs
-from cred_utils.runtime.jobs import Executor
-from tests.mocks import Service, models_in, options_in
+from cred_pipeline.models.budget import BudgetReached
+from cred_pipeline.review.ask import Job, review_all
+from cred_pipeline.runtime import jobs
+from cred_pipeline.runtime.jobs import Executor
+from cred_utils.errors import CredError
+from tests.mocks import Service, access_in, models_in
 from tests.packages import document, write_package
 
 
@@ -77,14 +79,14 @@ def test_a_run_on_a_cluster_survives_a_killed_worker_and_keeps_its_budget(tmp_pa
         time.sleep(0.2)
         return '{"findings": []}'
 
-    options = options_in(tmp_path, executor=Executor(scheduler=address))
+    options = access_in(tmp_path, executor=Executor(scheduler=address))
     with Service(held, held, '{"findings": []}') as service:
         planned = [Job(service.spec(), package, "", replicate) for replicate in range(12)]
-        assert [review.status for review in review_all(planned[:10], **options)] == ["ok"] * 10
+        assert [review.status for review in review_all(planned[:10], options)] == ["ok"] * 10
         assert workers[0].wait() == -signal.SIGKILL and service.calls == 11
         with models_in(tmp_path) as models:
             spent = models.budget.spent()
         assert 10 * 0.00156 + 0.16 < spent < 10 * 0.00156 + 0.2  # the lost call is charged in full
         with pytest.raises(BudgetReached):
-            review_all(planned, **options | {"budget_usd": spent + 0.1})
+            review_all(planned, replace(options, budget_usd=spent + 0.1))
         assert service.calls == 11

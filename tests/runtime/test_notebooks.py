@@ -2,8 +2,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from cred_utils.runtime import CredError, NotReady
-from cred_utils.runtime.notebooks import assign_parameters, execute
+from cred_pipeline.runtime.notebooks import assign_parameters, execute
+from cred_utils.errors import CredError, NotReady
 
 PARAMETERS = "n_boot = 999\nlabel = ''\nhost = None\nshare = 0.5\nrun = False\nsizes = [1]"
 
@@ -54,6 +54,6 @@ def test_a_failure_names_the_notebook_and_the_cell(tmp_path, code, message):
 
 
 def test_a_notebook_that_lacks_a_program_is_told_apart(tmp_path):
-    code = "from cred_utils.runtime import NotReady\nraise NotReady('Install R.')"
+    code = "from cred_pipeline.runtime import NotReady\nraise NotReady('Install R.')"
     with pytest.raises(NotReady, match="05_demo was not run. Install R."):
         execute(notebook_with(tmp_path, code), tmp_path / "out.ipynb", {})

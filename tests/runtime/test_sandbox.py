@@ -4,8 +4,9 @@ import uuid
 import psutil
 import pytest
 
-from cred_utils.runtime import CredError, sandbox
-from cred_utils.runtime.sandbox import Limits
+from cred_pipeline.runtime import sandbox
+from cred_pipeline.runtime.sandbox import Limits
+from cred_utils.errors import CredError
 
 needs_sandbox = pytest.mark.skipif(sandbox.unavailable() is not None, reason="bubblewrap does not work here")
 

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from cred_utils.runtime import CredError
-from cred_utils.runtime.sheets import read_sheet, write_sheet
+from cred_pipeline.runtime.sheets import read_sheet, write_sheet
+from cred_utils.errors import CredError
 
 
 def read(tmp_path, text, encoding="utf-8", **options):

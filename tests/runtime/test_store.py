@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cred_utils.runtime import CredError
-from cred_utils.runtime.files import decode, write_file
-from cred_utils.runtime.store import Store, digest
+from cred_pipeline.runtime.files import decode, write_file
+from cred_pipeline.runtime.store import Store, digest
+from cred_utils.errors import CredError
 
 
 def test_work_is_done_once_by_several_at_once(tmp_path):

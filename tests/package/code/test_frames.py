@@ -1,8 +1,8 @@
 import pytest
 
-from cred_utils.package.code import Program, model_fits
-from cred_utils.package.code.frames import Lineage, columns, row_condition
-from cred_utils.package.source import Source
+from cred_pipeline.package.code import Program, model_fits
+from cred_pipeline.package.code.frames import Lineage, columns, row_condition
+from cred_pipeline.package.source import Source
 
 
 @pytest.mark.parametrize(

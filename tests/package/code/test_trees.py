@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cred_utils.package.code import Program, libraries, model_fits, parse, string_literals
-from cred_utils.package.source import Source
+from cred_pipeline.package.code import Program, libraries, model_fits, parse, string_literals
+from cred_pipeline.package.source import Source
 
 
 def statements(text, path="a.R"):

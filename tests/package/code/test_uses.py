@@ -1,7 +1,7 @@
 import pytest
 
-from cred_utils.package.code import HOLE, libraries, string_literals
-from cred_utils.package.source import Source
+from cred_pipeline.package.code import HOLE, libraries, string_literals
+from cred_pipeline.package.source import Source
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Findings on untouched papers: the scan, the sample, and reviewers' labels."""

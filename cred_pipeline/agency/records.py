@@ -1,0 +1,119 @@
+"""What a run leaves behind: a row of the table, and a file with all that was said, run and checked."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import pandas as pd
+
+from cred_pipeline.agency.conditions import AgencyRun, Attempt
+from cred_pipeline.agency.prompts import fenced
+from cred_pipeline.agency.scoring import CAUSES, CHECKS
+from cred_pipeline.models.calls import all_known
+from cred_pipeline.runtime.files import read_text, write_file
+from cred_utils.errors import CredError
+
+FORMAT = 1
+VERDICTS = ("success", *CHECKS, "strict")
+COLUMNS = {
+    **dict.fromkeys(("model", "task", "dataset", "language", "prompt", "agency"), "str"),
+    "repetition": "Int64",
+    "status": "str",
+    **dict.fromkeys(VERDICTS, "boolean"),
+    "failure": "str",
+    "cause": "str",
+    "executions": "Int64",
+    "shared_first_attempt": "boolean",
+    "source": "str",
+    "input_tokens": "Int64",
+    "output_tokens": "Int64",
+    "cost_usd": "float",
+}
+
+_SPEAKERS = {
+    "user": "The harness writes",
+    "assistant": "The model answers",
+    "command": "The model runs",
+    "output": "Output",
+    "harness": "The call ended",
+}
+
+
+def table_row(run: AgencyRun, done: Attempt, *, shared: bool) -> dict[str, Any]:
+    """A run that was not run has no verdicts, and unknown tokens or costs are left out."""
+    row = {"model": run.model.name, "task": run.task.name, "dataset": run.task.dataset.name, "language": run.language}
+    cell = {"prompt": run.prompt, "agency": run.agency, "repetition": run.repetition, "shared_first_attempt": shared}
+    known = row | cell | {"source": "recorded" if run.is_offline else "measured"}
+    if (grade := done.grade) is None:
+        return known | {"status": "not_run", "cause": done.not_run}
+    commands = sum(message.role == "command" for message in done.transcript)
+    known |= {"status": "run", "success": grade.success, **grade.checks, "strict": grade.strict}
+    known |= {"failure": CAUSES.get(grade.cause or ""), "cause": grade.cause}
+    known["executions"] = commands if run.agency == "agent" else len(done.scripts)
+    if usages := all_known([reply.usage for reply in done.replies]):
+        known["input_tokens"] = sum(usage.input_tokens for usage in usages)
+        known["output_tokens"] = sum(usage.output_tokens for usage in usages)
+    costs = [reply.cost_usd for reply in done.replies]
+    return known if None in costs else known | {"cost_usd": sum(filter(None, costs), 0.0)}
+
+
+def record_path(build: Path, row: Mapping[str, Any]) -> Path:
+    """Where the record lies of the run that a row of `agency_runs` describes."""
+    cell = "_".join(str(row[column]) for column in ("language", "prompt", "agency", "repetition"))
+    return build / "agency" / "runs" / str(row["task"]) / f"{quote(row['model'], safe='')}_{cell}.json"
+
+
+def write_record(build: Path, row: Mapping[str, Any], done: Attempt) -> None:
+    kept = ("status", "detail", "cost_usd", "seconds", "harness_version")
+    calls = [
+        {name: getattr(reply, name) for name in kept} | {"usage": reply.usage and asdict(reply.usage)}
+        for reply in done.replies
+    ]
+    record = {
+        "format": FORMAT,
+        **row,
+        "transcript": [message._asdict() for message in done.transcript],
+        "calls": calls,
+        "scripts": [{"script": script, **asdict(execution)} for script, execution in done.scripts],
+        "submitted": done.submitted,
+        "faults": done.grade and done.grade.faults,
+    }
+    write_file(record_path(build, row), json.dumps(record, indent=1))
+
+
+def read_record(build: Path, row: Mapping[str, Any]) -> dict[str, Any]:
+    path = record_path(build, row)
+    try:
+        record = json.loads(read_text(path))
+        if record["format"] == FORMAT:
+            return record
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise CredError(f"{path} is not a record in format {FORMAT}. Run notebook 11_agency_runs to write it again.")
+
+
+def choose_run(runs: pd.DataFrame, words: str = "") -> dict[Any, Any]:
+    """The row with the most executions among those whose cell has all of `words`. On a tie, a failure comes first."""
+    wanted = set(words.lower().replace(",", " ").split())
+    names = runs[["model", "task", "language", "prompt", "agency", "repetition"]].astype(str).agg(" ".join, axis=1)
+    matching = runs[names.map(lambda name: wanted <= set(name.lower().split()))]
+    if matching.empty:
+        raise CredError(f"No finished run matches '{words}'. Use some of the words of one, such as '{names.iloc[0]}'.")
+    return matching.sort_values(["executions", "success"], ascending=[False, True]).to_dict("records")[0]
+
+
+def transcript_markdown(record: Mapping[str, Any]) -> str:
+    """A run as a page. Whatever the model or its script wrote is shown as text, never read as markup."""
+    parts = [f"**{_SPEAKERS[turn['role']]}**\n\n{fenced(turn['text'])}" for turn in record["transcript"]]
+    if record["submitted"] is not None:
+        parts.append(f"**The result file**\n\n{fenced(record['submitted'][:4000])}")
+    if record["status"] == "run":
+        parts.append(f"**The five checks**\n\n{fenced(describe_checks(record['faults']))}")
+    return "\n\n".join(parts).encode(errors="replace").decode()
+
+
+def describe_checks(faults: Mapping[str, str]) -> str:
+    return "\n".join(f"{check:<12} " + (f"no: {faults[check]}" if check in faults else "yes") for check in CHECKS)

@@ -1,0 +1,1 @@
+"""What code can prove about a package."""

@@ -1,0 +1,87 @@
+"""`cred run`: executes a study's notebooks."""
+
+import argparse
+import json
+import os
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from cred_pipeline.runtime.bundled import bundled_folder
+from cred_pipeline.runtime.files import write_file
+from cred_utils.errors import CredError, NotReady
+
+
+def add_parser(commands: Any) -> None:
+    parser = commands.add_parser(
+        "run", help="run a study's notebooks", description="Runs a study's notebooks in order."
+    )
+    parser.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a file stem such as 05_recall (default: all)")
+    add_study_option(parser)
+    parser.add_argument(
+        "-p", nargs=2, action="append", default=[], dest="parameters", metavar=("NAME", "VALUE"), help="set a parameter"
+    )
+    parser.set_defaults(handler=run)
+
+
+def add_study_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--study", type=Path, metavar="FILE", help="the study file (default: data/study.yml)")
+
+
+def study_file(args: argparse.Namespace) -> Path:
+    """The file that --study names, else the one in this folder or in the checkout. Never the one in a wheel."""
+    checkout = [bundled_folder()] if (bundled_folder() / "run_all.sh").is_file() else []
+    usual = (folder / "data" / "study.yml" for folder in (Path.cwd(), *checkout))
+    if path := args.study or next(filter(Path.is_file, usual), None):
+        return path.resolve()
+    raise CredError("There is no data/study.yml here. Name a study with --study, or start one with `cred init DIR`.")
+
+
+def run(args: argparse.Namespace) -> int:
+    from filelock import FileLock, Timeout
+
+    from cred_pipeline.report.site import build_site
+    from cred_pipeline.runtime.notebooks import assign_parameters, defaults, execute
+    from cred_pipeline.runtime.versions import software_versions
+    from cred_pipeline.study import load_study
+
+    path = study_file(args)
+    study = load_study(path)
+    notebooks = _choose(path, args.notebooks)
+    parameters = assign_parameters(notebooks, dict(args.parameters))
+    lock = FileLock(study.build / "run.lock")
+    try:
+        lock.acquire(timeout=0)
+        lock.release()
+    except Timeout:
+        print("Waiting for another run of this study to end.", file=sys.stderr)
+    with lock:
+        began = datetime.now(UTC).strftime("%Y-%m-%dT%H%M%SZ")
+        write_file(study.build / "versions" / f"{began}.json", json.dumps(software_versions(study.rscript), indent=1))
+        for notebook in notebooks:
+            own = parameters[notebook]
+            if "study_file" in defaults(notebook):
+                own = {**own, "study_file": os.path.relpath(path, notebook.parent)}
+            try:
+                execute(notebook, study.build / "notebooks" / notebook.name, own)
+            except NotReady as reason:
+                if args.notebooks:
+                    raise
+                print(reason, file=sys.stderr)
+            else:
+                print(f"{notebook.stem} done", file=sys.stderr)
+        index = build_site(study)
+    print(f"Figures: {study.figures}\nTables:  {study.derived}\nSite:    {index}")
+    return 0
+
+
+def _choose(study_file: Path, stems: list[str]) -> list[Path]:
+    """The notebooks of the project that holds the study file, or else the shipped ones."""
+    from cred_utils.errors import choose
+
+    folders = (folder.resolve() / "notebooks" for folder in (*study_file.parents[:2], bundled_folder()))
+    folder = next(folder for folder in folders if (folder / "00_overview.ipynb").is_file())
+    known = {path.stem: path for path in sorted(folder.glob("*.ipynb"))}
+    named = {choose(Path(stem).stem, known, what="notebook") for stem in stems}
+    return sorted(named) or [path for stem, path in known.items() if stem[:2].isdigit()]

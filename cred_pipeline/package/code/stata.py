@@ -1,0 +1,113 @@
+"""Reads a do-file's commands into Nodes.
+
+A command is a call. Its words are unnamed arguments, and its options are named ones whose value is the text in their
+brackets. `if` is an expression under the key "if", the weight is under "weight", and the file under "using".
+`generate`, `replace` and `egen` also hold an assignment, and `keep if` is a call of `keep` with an "if". All the nodes
+of a command span the whole command.
+"""
+
+import re
+from collections.abc import Iterator
+
+from cred_pipeline.package.code.grammars import parse_r
+from cred_pipeline.package.code.node import Node
+from cred_pipeline.package.source import Source
+
+MAX_COMMAND = 20_000
+
+_COMMENT = re.compile(r'(?P<kept>"[^"\n]*")|/\*.*?(?:\*/|\Z)|(?<!\S)///[^\n]*\n?|(?<!\S)//[^\n]*', re.DOTALL)
+_DELIMIT = re.compile(r"#d\w*[ \t]*(;|cr)?")
+_SPACE = re.compile(r"\s*")
+_ENDS = {"\n": re.compile(r"[^\n]*"), ";": re.compile(r'(?:"[^"\n]*"|[^;])*')}
+_PREFIX = re.compile(
+    r"(?:(?:qui(?:etly)?|noi(?:sily)?|cap(?:ture)?|else)\b\s*:?"
+    r"|(?:by|bys|bysort|eststo|xi|svy|bootstrap|jackknife|version)\b[^:\"]*:)\s*"
+)
+_MACRO = re.compile(r"`(\w+)'|\$\{(\w+)\}|\$(\w+)")
+_DEFINITION = re.compile(r"(loc(?:al)?|gl(?:obal)?|scalar)\s+(\w+)\s*=?\s*(.*)")
+_LOOP = re.compile(r"for(?:each|v\w*)\s+(\w+)")
+_FULL_NAMES = {"g": "generate", "gen": "generate", "reg": "regress", "u": "use", "sa": "save"}
+
+
+def parse_stata(source: Source) -> Node:
+    """Macros are expanded where they hold plain text. A loop's variable stays as it is written."""
+    macros: dict[str, str] = {}
+    commands = []
+    for start, end, written in _statements(source.text):
+        line = _MACRO.sub(lambda use: macros.get(use[1] or f"${use[2] or use[3]}", use[0]), written[:MAX_COMMAND])
+        line, prefixes = " ".join(line[:MAX_COMMAND].split()), ""
+        while prefix := _PREFIX.match(line):
+            line, prefixes = line[prefix.end() :], prefixes + prefix[0]
+        if loop := _LOOP.match(line):
+            macros.pop(loop[1], None)
+        elif (definition := _DEFINITION.fullmatch(line)) and not definition[3].startswith(":"):
+            name = f"${definition[2]}" if definition[1].startswith("g") else definition[2]
+            macros[name] = definition[3].removeprefix('`"').removesuffix("\"'").strip('"')
+        elif re.match(r"[A-Za-z_]", line):
+            commands.append(_command(Node(source, "call", start, end), line, prefixes))
+    return Node(source, "block", 0, len(source.text)).adopt(commands)
+
+
+def _statements(text: str) -> Iterator[tuple[int, int, str]]:
+    text = _COMMENT.sub(lambda match: match["kept"] or " " * len(match[0]), text)
+    position, delimiter = 0, "\n"
+    while (space := _SPACE.match(text, position)) and (position := space.end()) < len(text):
+        if change := _DELIMIT.match(text, position):
+            delimiter = ";" if change[1] == ";" else "\n"
+            position = change.end()
+        elif statement := _ENDS[delimiter].match(text, position):
+            yield position, position + len(statement[0].rstrip()), statement[0]
+            position = statement.end() + 1
+
+
+def _words(text: str) -> list[str]:
+    """Split at spaces and commas outside brackets and quotes. A comma is a word."""
+    words, depth = [""], 0
+    for token in re.findall(r'"[^"]*"|[^"()\[\], ]+|.', text):
+        if depth == 0 and token in {" ", ",", "["} and not (token == "[" and words[-1]):
+            words += [token.strip(), ""] if token != "[" else [token]
+        else:
+            words[-1] += token
+        depth = max(0, depth + (token in {"(", "["}) - (token in {")", "]"}))
+    return [word for word in words if word]
+
+
+def _command(call: Node, line: str, prefixes: str) -> Node:
+    def literal(text: str, key: str | None = None) -> Node:
+        return Node(call.source, "literal", call.start, call.end, value=text.strip('"'), key=key)
+
+    name, *words = _words(line)
+    call.name = _FULL_NAMES.get(name, name)
+    comma = words.index(",") if "," in words else len(words)
+    clauses: dict[str, list[str]] = {"": []}
+    clause = ""
+    for word in words[:comma]:
+        if weight := re.fullmatch(r"\[\s*\w*w\w*\s*=\s*(.*?)\s*\]", word):
+            clauses["weight"] = [weight[1]]
+        elif word in {"if", "in", "using"}:
+            clauses[clause := word] = []
+        else:
+            clauses[clause].append(word)
+    main = clauses.pop("")
+    target, equals, value = " ".join(main).partition("=")
+    if call.name in {"generate", "replace", "egen"} and equals and target.split():
+        variable = Node(call.source, "name", call.start, call.end, target.split()[-1])
+        children = [Node(call.source, "assign", call.start, call.end, "=").adopt([variable, _expression(value, call)])]
+    else:
+        children = [literal(word) for word in main]
+    for key, parts in clauses.items():
+        children.append(_expression(" ".join(parts), call) if key == "if" else literal(" ".join(parts)))
+        children[-1].key = key
+    for option in words[comma + 1 :]:
+        key, _, inside = option.partition("(")
+        children.append(literal(inside.removesuffix(")").strip(), key))
+    return call.adopt(children + ([literal(prefixes.strip(), "prefix")] if prefixes else []))
+
+
+def _expression(text: str, command: Node) -> Node:
+    """Stata's expressions are close enough to R's to share its grammar."""
+    as_r = re.sub(r"(?<![\w.])_(?=\w)", ".", re.sub(r"[`'$]", "", text)).replace("~", "!").replace("<-", "< -")
+    tree = parse_r(Source("expression.R", as_r))
+    for node in tree.walk():
+        node.source, node.start, node.end = command.source, command.start, command.end
+    return tree.children[0] if len(tree.children) == 1 else tree

@@ -1,0 +1,77 @@
+"""From a package to its verdict."""
+
+from dataclasses import dataclass, replace
+
+from cred_pipeline.package.files import Package
+from cred_pipeline.package.source import Source
+from cred_pipeline.rbd import causes
+from cred_pipeline.rbd.compare import TableVerdict, compare_tables
+from cred_pipeline.rbd.plan import missing_software, plan
+from cred_pipeline.rbd.record import Record, describe_cell
+from cred_pipeline.rbd.run import PackageRun, is_bundled, run_package
+from cred_pipeline.runtime import sandbox
+from cred_pipeline.runtime.interpreters import find
+from cred_pipeline.runtime.store import Store
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate:
+    """`timeout` is in seconds for each script. `trust` lets code run where there is no sandbox."""
+
+    rscript: str | None = None
+    timeout: float = 600
+    trust: bool = False
+    store: Store | None = None
+
+    def check(self, package: Package, *, host_passed: bool = False) -> Record:
+        """With `host_passed`, the package is a mutated copy of one that reproduces, so any failure is its own."""
+        record = self._check(package)
+        if not host_passed or record.verdict != "not_checked":
+            return record
+        failed = [ran for ran in record.run.scripts if not ran.ok]
+        cause = f"{failed[0].script} failed: {causes.summary(failed[0])}" if failed else record.cause
+        return replace(record, verdict="fails", cause=cause)
+
+    def _check(self, package: Package) -> Record:
+        steps = plan(package)
+        planned = tuple(step.script for step in steps)
+        if not steps:
+            return not_run(package, "The package has no R, Python or Stata script.")
+        if missing := missing_software(package, steps, self.rscript):
+            return not_run(package, missing, planned)
+        interpreters = {step.language: found for step in steps if (found := find(step.language, self.rscript))}
+        reason = next(filter(None, map(sandbox.unavailable, interpreters.values())), None)
+        if reason and not (self.trust or is_bundled(package)):
+            advice = "If you trust it with your files and network, pass --trust, or set `trust: true` in the study."
+            return not_run(package, f"The code was not run, because {reason}. {advice}", planned)
+        run = run_package(package, steps, interpreters, timeout=self.timeout, trusted=bool(reason), store=self.store)
+        if not run.scripts[-1].ok:
+            verdict, cause = causes.explain(run, package)
+            return replace(not_run(package, cause, planned), verdict=verdict, run=run)
+        tables = compare_tables(package, [Source(*each) for each in run.generated])
+        verdict, cause = _verdict(tables, run)
+        return Record(verdict=verdict, cause=cause, planned=planned, run=run, tables=tables)
+
+
+def not_run(package: Package, cause: str, planned: tuple[str, ...] = ()) -> Record:
+    tables = (replace(table, cause="the scripts did not run to the end") for table in compare_tables(package, []))
+    return Record(verdict="not_checked", cause=cause, planned=planned, tables=tuple(tables))
+
+
+def _verdict(tables: tuple[TableVerdict, ...], run: PackageRun) -> tuple[str, str]:
+    differing = [table for table in tables if table.verdict == "differs"]
+    matched = sum(table.verdict == "reproduces" for table in tables)
+    unchecked = [table for table in tables if table.verdict == "not_checked" and not table.descriptive]
+    if matched and not differing and not unchecked:
+        return "reproduces", ""
+    if offline := causes.lacked_network(run):  # the scripts went on without their data
+        return "not_checked", offline
+    if differing:
+        first = differing[0]
+        return "differs", f"{first.name} differs: {describe_cell(first.cells[0]) if first.cells else first.cause}."
+    if not run.generated:
+        return "not_checked", "The scripts ended without error, but wrote no LaTeX table."
+    if not unchecked:
+        return "not_checked", "The paper has no table of results to compare."
+    counts = f"{matched} of {matched + len(unchecked)} tables of results reproduce, and none differs"
+    return "not_checked", f"{counts}. {unchecked[0].name} was not checked, since {unchecked[0].cause}."

@@ -1,0 +1,1 @@
+"""What every stage stands on: files, the sandbox, the result store and parallel jobs."""

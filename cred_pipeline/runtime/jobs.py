@@ -1,0 +1,118 @@
+"""Runs many jobs side by side: on this machine, or on a Dask cluster."""
+
+import os
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+from joblib.externals import loky
+from pydantic import PositiveInt
+from tqdm import tqdm
+
+from cred_pipeline.runtime.settings import Settings
+from cred_utils.errors import CredError
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+_QUEUED_ON_A_CLUSTER = 512
+_CONNECT_SECONDS = 30
+
+
+class Executor(Settings):
+    """`workers` is how many jobs run at once: by default one for each core, or all that the cluster takes.
+
+    `scheduler` is the address of a Dask scheduler whose workers have CRED and see the same files.
+    """
+
+    workers: PositiveInt | None = None
+    scheduler: str | None = None
+
+    def map(
+        self, function: Callable[[Item], Output], items: Iterable[Item], *, label: str, threads: int | None = None
+    ) -> list[Output]:
+        """The result for each item, in order. After a job raises, no other starts, and its error is raised.
+
+        Local jobs run in processes. Work that only waits can ask for that many `threads` instead. A cluster runs
+        a job again if its worker dies, so a job must be safe to repeat.
+        """
+        items = list(items)
+        if not items:
+            return []
+        count = min(self.workers or threads or loky.cpu_count(), len(items))
+        with tqdm(total=len(items), desc=label, leave=False, delay=2, mininterval=1) as bar:
+            if self.scheduler:
+                with _cluster(self.scheduler, label) as submit:
+                    return _gather(partial(submit, function), items, self.workers or _QUEUED_ON_A_CLUSTER, bar)
+            if count == 1:
+                return [(function(item), bar.update())[0] for item in items]
+            with ThreadPoolExecutor(count) if threads else _processes(count, label) as pool:
+                return _gather(lambda item: pool.submit(function, item), items, count, bar)
+
+
+def _gather(submit: Callable[[Any], Any], items: list[Any], at_once: int, bar: tqdm) -> list[Any]:
+    results: list[Any] = [None] * len(items)
+    finished: queue.SimpleQueue[int] = queue.SimpleQueue()
+    running: dict[int, Any] = {}
+
+    def collect() -> None:
+        index = finished.get()
+        results[index] = running.pop(index).result()
+        bar.update()
+
+    try:
+        for index, item in enumerate(items):
+            while len(running) == at_once or not finished.empty():
+                collect()
+            running[index] = submit(item)
+            running[index].add_done_callback(lambda _, index=index: finished.put(index))
+        while running:
+            collect()
+    finally:
+        for future in running.values():
+            future.cancel()
+    return results
+
+
+@contextmanager
+def _processes(count: int, label: str) -> Iterator[Any]:
+    # Unlike the standard pool, loky neither forks a threaded kernel nor runs the user's script again.
+    try:
+        with loky.ProcessPoolExecutor(count, initializer=_end_with, initargs=(os.getpid(),)) as pool:
+            yield pool
+    except loky.BrokenProcessPool as fault:
+        raise CredError(f"{label}: a worker process died. If memory ran out, set fewer `workers`.") from fault
+
+
+def _end_with(parent: int) -> None:
+    """Have this worker end when the run that started it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str, label: str) -> Iterator[Callable[..., Any]]:
+    import distributed  # slow to import, and most runs are local
+
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as fault:
+        raise CredError(f"No Dask scheduler answers at {address}. Start it, or remove `scheduler`.") from fault
+    with client:
+        try:
+            # A partial keeps Dask from reading an item's tuples and lists as tasks.
+            yield lambda function, item: client.submit(partial(function, item), pure=False)
+        except distributed.KilledWorker as fault:
+            raise CredError(f"{label}: one job killed several workers in a row. Give them more memory.") from fault
+        except distributed.client.FutureCancelledError as fault:
+            raise CredError(f"{label}: the scheduler at {address} went away. Run again to resume.") from fault

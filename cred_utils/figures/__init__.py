@@ -1,0 +1,1 @@
+"""The notebooks' shared look: figure style, chart parts, and numbers as text."""
