@@ -16,6 +16,7 @@ from cred_pipeline.package.files import Package, open_package
 from cred_pipeline.rbd.record import RECORD_FILE
 from cred_pipeline.review import prompt
 from cred_pipeline.review.replies import read_reply
+from cred_pipeline.review.task import Task
 from cred_utils.codebook import Finding
 
 
@@ -26,6 +27,15 @@ class Job(NamedTuple):
     package: Path | Package
     record: str
     replicate: int = 1
+    task: Task = Task()
+
+
+@dataclass(frozen=True)
+class Refuted:
+    """A candidate that the second look turned down."""
+
+    finding: Finding
+    reason: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +52,10 @@ class Review:
     usage: Usage | None = None
     cost_usd: float | None = None
     harness_version: str = ""
+    leads: tuple[Finding, ...] = ()
+    refuted: tuple[Refuted, ...] = ()
+    characters_sent: int = 0
+    characters_received: int = 0
 
 
 def review_request(package: Package, record: str, replicate: int = 1) -> Request:
@@ -68,7 +82,7 @@ def review_all(jobs: Iterable[Job], access: ModelAccess) -> list[Review | None]:
         with open_package(package) as opened:
             return review_request(opened, record, replicate)
 
-    calls = [(spec, request_for(package, record, replicate)) for spec, package, record, replicate in jobs]
+    calls = [(spec, request_for(package, record, replicate)) for spec, package, record, replicate, _ in jobs]
     with open_models(calls, access) as models:
         pending = [call for call in dict.fromkeys(calls) if call[0].route != "offline" and not models.has(*call)]
         answers = access.executor.map(partial(_ask, models), pending, label="Model calls", threads=THREADS)
@@ -98,6 +112,7 @@ def _ask(models: Models, call: tuple[ModelSpec, Request]) -> str | None:
 
 def _review(reply: Reply, request: Request) -> Review:
     review = partial(Review, usage=reply.usage, cost_usd=reply.cost_usd, harness_version=reply.harness_version)
+    review = partial(review, characters_sent=request.characters, characters_received=len(reply.text))
     if reply.status != "ok":
         return review(status=reply.status, detail=reply.detail)
     return review(**vars(read_reply(reply.text, request.files)))
