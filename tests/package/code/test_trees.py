@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cred_pipeline.package.code import Program, libraries, model_fits, parse, string_literals
+from cred_pipeline.package.code import Program, libraries, parse, string_literals
 from cred_pipeline.package.source import Source
 
 
@@ -49,7 +49,7 @@ def test_stata_delimiter():
 @pytest.mark.parametrize("path", ["a.R", "a.py", "a.do"])
 @pytest.mark.parametrize("text", ["", "(" * 5000 + "1" + ")" * 5000, "x = " + "a + " * 5000 + "1", "f(" * 3000])
 def test_deep_or_empty_code_is_read(path, text):
-    assert model_fits(Program([Source(path, text)])) == ()
+    assert list(Program([Source(path, text)]).calls("feols")) == []
 
 
 WORDS = 'feols lm att_gt library paste reg gen function for if in x y = <- ~ | |> ( ) [ ] { } , " 1 \n : $ def é'
@@ -59,5 +59,5 @@ WORDS = 'feols lm att_gt library paste reg gen function for if in x y = <- ~ | |
 @given(st.lists(st.sampled_from(WORDS.split(" ")), max_size=30), st.sampled_from(["a.R", "a.py", "a.do"]))
 def test_any_text_is_read(words, path):
     source = Source(path, " ".join(words))
-    model_fits(Program([source])), libraries(source), string_literals(source)
+    Program([source]), libraries(source), string_literals(source)
     assert all(0 <= node.start <= node.end <= len(source.text) for node in parse(source).walk())
