@@ -41,11 +41,30 @@ class Ran:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """A line that was changed in the copy, so that it can run on this machine."""
+
+    file: str
+    line: int
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
 class PackageRun:
-    """The scripts up to the first that failed, and the LaTeX files that they wrote."""
+    """The scripts that were started, and what they wrote.
+
+    `generated` holds the LaTeX files as text. `outputs` holds the other files that may have tables: CSV, Excel, text,
+    HTML, and rendered notebooks and documents. `stored` names the shipped results that were read and not regenerated.
+    `doubts` pairs a written file with the reason why it proves nothing, whether it agrees with the paper or not.
+    """
 
     scripts: tuple[Ran, ...] = ()
     generated: tuple[tuple[str, str], ...] = ()
+    outputs: tuple[tuple[str, bytes], ...] = ()
+    edits: tuple[Edit, ...] = ()
+    stored: tuple[str, ...] = ()
+    doubts: tuple[tuple[str, str], ...] = ()
 
 
 def inputs_digest(package: Package) -> str:
