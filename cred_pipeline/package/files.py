@@ -6,7 +6,7 @@ import re
 import tempfile
 import unicodedata
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -17,6 +17,7 @@ from cred_pipeline.package.source import LANGUAGES, Source
 from cred_pipeline.runtime.files import is_inside, read_text
 from cred_pipeline.runtime.settings import OneOrMore, Settings, read_settings
 from cred_pipeline.runtime.store import digest
+from cred_utils.codebook import Place
 from cred_utils.errors import CredError
 
 MAX_FILES = 100_000
@@ -50,10 +51,12 @@ class Package:
 
     root: Path
     files: tuple[str, ...]
+    documents: tuple[Source, ...]
     manuscript: tuple[Source, ...]
     includes: tuple[Include, ...]
     scripts: tuple[Source, ...]
     loose_tables: tuple[Source, ...]
+    extras: tuple[Source, ...]
     overrides: Overrides
 
     @property
@@ -64,6 +67,11 @@ class Package:
     def sources(self) -> dict[str, Source]:
         """Manuscript, code and tables by path: all that a detector may see."""
         return {source.path: source for source in (*self.manuscript, *self.scripts, *self.loose_tables)}
+
+    def page_of(self, place: Place) -> int | None:
+        """The page of a quote from a PDF, or None for any other."""
+        source = self.sources.get(place.file)
+        return source.page_of_line(place.line) if source and place.line else None
 
     @cached_property
     def unread_code(self) -> tuple[str, ...]:
@@ -77,18 +85,19 @@ class Package:
 
 
 @contextmanager
-def open_package(path: Path) -> Iterator[Package]:
+def open_package(path: Path, manuscripts: Sequence[Path] = ()) -> Iterator[Package]:
     """Read a folder or a zip archive. An archive's files exist only inside the `with` block."""
     if path.suffix.lower() != ".zip" or not path.is_file():
-        yield read_package(path)
+        yield read_package(path, manuscripts)
         return
     with tempfile.TemporaryDirectory() as scratch:
         _extract(path, Path(scratch))
         top = [entry for entry in Path(scratch).iterdir() if not _is_skipped(entry.name)]
-        yield read_package(top[0] if len(top) == 1 and top[0].is_dir() else Path(scratch), name=str(path))
+        root = top[0] if len(top) == 1 and top[0].is_dir() else Path(scratch)
+        yield read_package(root, manuscripts, name=str(path))
 
 
-def read_package(root: Path, *, name: str | None = None) -> Package:
+def read_package(root: Path, manuscripts: Sequence[Path] = (), *, name: str | None = None) -> Package:
     """Read the package in the folder `root`. Messages call it `name`."""
     name = name or str(root)
     if not root.is_dir():
@@ -120,6 +129,8 @@ def read_package(root: Path, *, name: str | None = None) -> Package:
     return Package(
         root=root,
         files=tuple(file for file in files if not file.startswith(nested)),
+        documents=(main,),
+        extras=(),
         manuscript=tuple(manuscript),
         includes=tuple(includes),
         scripts=tuple(source for source in own if source.language),

@@ -19,18 +19,28 @@ _TEX_COMMENT = re.compile(
 
 @dataclass(frozen=True)
 class Source:
-    """`path` is relative to the package, with forward slashes. Offsets count characters of `text`."""
+    """`path` is relative to the package, with forward slashes. Offsets count characters of `text`.
+
+    In the text of a PDF, a form feed begins each page but the first. `chunk_language` is set on the code of a
+    notebook or literate file, whose suffix does not tell the language.
+    """
 
     path: str
     text: str
+    chunk_language: str | None = None
 
     def __repr__(self) -> str:
         return f"Source({self.path!r})"
 
     @cached_property
+    def suffix(self) -> str:
+        """In lower case, with its dot."""
+        return PurePosixPath(self.path).suffix.lower()
+
+    @cached_property
     def language(self) -> str | None:
         """R, Python or Stata for a script, else None."""
-        return LANGUAGES.get(PurePosixPath(self.path).suffix.lower())
+        return self.chunk_language or LANGUAGES.get(self.suffix)
 
     @cached_property
     def uncommented(self) -> str:
@@ -43,6 +53,13 @@ class Source:
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
+
+    def page_of(self, offset: int) -> int | None:
+        """The page of a PDF, counted from 1, or None for any other file."""
+        return self.text.count("\f", 0, offset + 1) + 1 if self.suffix == ".pdf" else None
+
+    def page_of_line(self, line: int) -> int | None:
+        return self.page_of(self.line_span(min(line, len(self._line_starts)))[0])
 
     def line_span(self, line: int) -> tuple[int, int]:
         """The offsets of a line, without its line end."""
