@@ -1,4 +1,7 @@
-"""A one-host study for tests."""
+"""Small studies for tests."""
+
+import shutil
+from pathlib import Path
 
 import yaml
 
@@ -25,3 +28,14 @@ def small_study(folder, *errors, **settings):
 
 def instances_of(study):
     return {instance.arm: instance for instance in build_instances(study, gate_hosts(study))}
+
+
+def earlier_study(folder):
+    """Unpack two studies that release 78f5c1e made against a mock service, and return `folder`.
+
+    `study.yml` has two hosts with catalogues, the removed detector `paper-code` as "code", 8 paid replies, 6 offline
+    ones, a ledger, and two sets of labels for the 4 findings on its untouched hosts. `scan.yml` has a scan of two
+    papers by "code" and "paid", with two sets of labels for its 4 findings. Every label is made up.
+    """
+    shutil.unpack_archive(Path(__file__).parent / "cases" / "earlier_study.zip", folder)
+    return folder
