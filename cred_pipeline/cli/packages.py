@@ -22,7 +22,18 @@ PackageResult = tuple[int, dict[str, Any], str]
 def add_package_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("packages", nargs="+", metavar="PKG", help="a folder or a zip archive")
     parser.add_argument("--json", action="store_true", help="print one JSON object for each package")
+    parser.add_argument(
+        "--manuscript",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="the paper, as a file, folder or zip from anywhere; repeat it for a separate appendix",
+    )
+    parser.add_argument("--outputs", type=Path, metavar="DIR", help="compare these results, and run nothing")
     parser.add_argument("--rscript", metavar="PATH", help="the Rscript to use (default: the environment's)")
+    parser.add_argument("--python", metavar="PATH", help="use this Python, with its libraries")
+    parser.add_argument("--stata", metavar="PATH", help="use this Stata")
     parser.add_argument(
         "--timeout", type=positive, default=600, metavar="SECONDS", help="for each script (default: 600)"
     )
@@ -42,7 +53,18 @@ def gate_for(args: argparse.Namespace) -> "Gate":
 
     if args.rscript:
         find_r(args.rscript)  # refuses a wrong path before any package is read
-    return Gate(rscript=args.rscript, timeout=args.timeout, trust=args.trust)
+    if (args.manuscript or args.outputs) and len(args.packages) > 1:
+        raise CredError("--manuscript and --outputs belong to one package. Give the packages one at a time.")
+    if args.outputs and not args.outputs.is_dir():
+        raise CredError(f"--outputs needs a folder of results, and {args.outputs} is not a folder.")
+    return Gate(
+        rscript=args.rscript,
+        python=args.python,
+        stata=args.stata,
+        outputs=args.outputs,
+        timeout=args.timeout,
+        trust=args.trust,
+    )
 
 
 def refuse_inside(out: Path, packages: list[str]) -> None:
@@ -71,7 +93,7 @@ def for_each_package(
     worst = 0
     for name in args.packages:
         try:
-            with open_package(Path(name)) as package:
+            with open_package(Path(name), args.manuscript) as package:
                 status, data, summary = job(name, package)
         except Exception as fault:  # a traceback would exit 1, which accuses the paper
             is_known = isinstance(fault, CredError | OSError)

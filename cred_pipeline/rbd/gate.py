@@ -1,16 +1,15 @@
 """From a package to its verdict."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.source import Source
 from cred_pipeline.rbd import causes
 from cred_pipeline.rbd.compare import TableVerdict, compare_tables
-from cred_pipeline.rbd.plan import missing_software, plan
+from cred_pipeline.rbd.execute import execute
 from cred_pipeline.rbd.record import Record, describe_cell
-from cred_pipeline.rbd.run import PackageRun, is_bundled, run_package
-from cred_pipeline.runtime import sandbox
-from cred_pipeline.runtime.interpreters import find
+from cred_pipeline.rbd.run import PackageRun
 from cred_pipeline.runtime.store import Store
 
 
@@ -19,35 +18,36 @@ class Gate:
     """`timeout` is in seconds for each script. `trust` lets code run where there is no sandbox."""
 
     rscript: str | None = None
+    python: str | None = None
+    stata: str | None = None
+    outputs: Path | None = None
     timeout: float = 600
     trust: bool = False
     store: Store | None = None
 
     def check(self, package: Package, *, host_passed: bool = False) -> Record:
         """With `host_passed`, the package is a mutated copy of one that reproduces, so any failure is its own."""
-        record = self._check(package)
+        record = self._check(package, host_passed)
         if not host_passed or record.verdict != "not_checked":
             return record
         failed = [ran for ran in record.run.scripts if not ran.ok]
         cause = f"{failed[0].script} failed: {causes.summary(failed[0])}" if failed else record.cause
         return replace(record, verdict="fails", cause=cause)
 
-    def _check(self, package: Package) -> Record:
-        steps = plan(package)
-        planned = tuple(step.script for step in steps)
-        if not steps:
-            return not_run(package, "The package has no R, Python or Stata script.")
-        if missing := missing_software(package, steps, self.rscript):
-            return not_run(package, missing, planned)
-        interpreters = {step.language: found for step in steps if (found := find(step.language, self.rscript))}
-        reason = next(filter(None, map(sandbox.unavailable, interpreters.values())), None)
-        if reason and not (self.trust or is_bundled(package)):
-            advice = "If you trust it with your files and network, pass --trust, or set `trust: true` in the study."
-            return not_run(package, f"The code was not run, because {reason}. {advice}", planned)
-        run = run_package(package, steps, interpreters, timeout=self.timeout, trusted=bool(reason), store=self.store)
-        if not run.scripts[-1].ok:
-            verdict, cause = causes.explain(run, package)
-            return replace(not_run(package, cause, planned), verdict=verdict, run=run)
+    def _check(self, package: Package, host_passed: bool) -> Record:
+        done = execute(
+            package,
+            rscript=self.rscript,
+            python=self.python,
+            stata=self.stata,
+            timeout=self.timeout,
+            trust=self.trust,
+            store=self.store,
+            host_passed=host_passed,
+        )
+        planned, run = done.planned, done.run
+        if done.verdict:
+            return replace(not_run(package, done.cause, planned), verdict=done.verdict, run=run)
         tables = compare_tables(package, [Source(*each) for each in run.generated])
         verdict, cause = _verdict(tables, run)
         return Record(verdict=verdict, cause=cause, planned=planned, run=run, tables=tables)
