@@ -4,6 +4,7 @@
 """
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from functools import cache, cached_property, lru_cache
 from diff_match_patch import diff_match_patch
 from pylatexenc.latex2text import get_default_latex_context_db
 
-PROTOCOLS = ("v0.92", "strict")
+PROTOCOLS = ("strict", "v0.92")  # the default comes first
 WIDE, NARROW = 12, 4  # characters of context on each side of a changed segment
 FRAGMENT = 18  # characters shared with a long segment
 MAX_QUOTE = 1000  # under the strict protocol
@@ -25,7 +26,7 @@ _TYPOGRAPHY = {
     **dict.fromkeys('"`‘’“”„', "'"),
     **dict.fromkeys("∗⋆", "*"),
     **dict.fromkeys("\u200b\u00ad\ufeff", ""),
-    **{"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "²": "^2", "³": "^3", "…": "..."},
+    **{"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "²": "^2", "³": "^3", "…": "...", "ı": "i"},
 }
 _LATEX = {"\\\\": "&", "\\%": "%", "\\&": "&", "\\#": "#", "``": "'", "''": "'", "--": "-", "---": "-"}
 # A caret stays only before an exponent, which would otherwise run into its base.
@@ -33,6 +34,7 @@ _LATEX_TOKEN = re.compile(
     r"(?P<markup>[\s${}~_]+|\^(?![\s{]*[-−\d]))|\\(?P<command>[A-Za-z]+)|\\.|-{2,3}|``|''|.", re.DOTALL
 )
 _CODE_TOKEN = re.compile(r"(?P<markup>\s+)|(?P<command>(?!))|.", re.DOTALL)
+_ACCENT = re.compile("[\u0300-\u0333]")
 _CODE_SUFFIXES = (".r", ".py", ".do", ".ado", ".sh", ".txt")
 
 
@@ -73,11 +75,18 @@ def _canonical(text: str, file: str) -> Canonical:
             token = _symbols().get(match["command"], "")
         elif len(token) > 1:
             token = _LATEX.get(token, "")
+        if not token.isascii():
+            token = _without_accents(_TYPOGRAPHY.get(token, token))
         for character in _TYPOGRAPHY.get(token, token):
             characters.append(character)
             starts.append(match.start())
             ends.append(match.end())
     return Canonical("".join(characters), starts, ends)
+
+
+def _without_accents(text: str) -> str:
+    r"""Québec as Quebec, which is also what `Qu\'ebec` is without its markup. The stroke of a ≠ is no accent."""
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
 
 
 _canonical_file = lru_cache(maxsize=64)(_canonical)
@@ -203,8 +212,21 @@ def _keys(text: str, segments: list[Span], before: str, after: str) -> Iterator[
             yield from (("short-edit", before), ("short-edit", after))
 
 
-def tie(quote: str, edit: Edit, protocol: str = "v0.92", *, line: int | None = None) -> str | None:
-    """The rule that credits `quote` with `edit`, or None. Under `strict`, `line` chooses among equal quotes."""
+def tie(quote: str, edit: Edit, protocol: str = "strict", *, line: int | None = None) -> str | None:
+    """The name of the rule that credits `quote` with `edit`, or None if the quote earns no credit.
+
+    Args:
+        quote: What a detector quoted from the edited file. Markup, white space, accents and the style of dashes
+            and quotation marks may differ from the file's. A blank quote earns nothing.
+        edit: The injected error.
+        protocol: Under `strict`, the quote has at most 1,000 characters, has one place in the file, and covers a
+            changed segment there. Its rules are `covers-edit`, `long-edit` and `spans-deletion`. Under `v0.92`, the
+            quote may have any length and place, but needs context on both sides of the change. Its rules are
+            `window-12`, `window-4`, `long-edit` and `short-edit`. Any other name raises ValueError.
+        line: The line that the detector gave, counted from 1. It matters only under `strict`, for a quote that the
+            file holds several times: the nearest is taken if it is within two lines and no other is as near.
+            Otherwise a repeated quote earns nothing.
+    """
     if protocol not in PROTOCOLS:
         raise ValueError(f"Unknown protocol '{protocol}'. Choose from: {', '.join(PROTOCOLS)}.")
     if protocol == "strict":

@@ -23,9 +23,9 @@ def test_known_cases(case, protocol):
 
 def test_each_credit_names_its_rule():
     edit = edit_of("by 4.7 percent", "by 7.7 percent")
-    assert tie("lowered admissions by 7.7 percent ($p = 0.012$)", edit) == "window-12"
-    assert tie("ons by 7.7 per", edit) == "window-4"
-    assert tie("7.7", edit, "strict") == "covers-edit"
+    assert tie("lowered admissions by 7.7 percent ($p = 0.012$)", edit, "v0.92") == "window-12"
+    assert tie("ons by 7.7 per", edit, "v0.92") == "window-4"
+    assert tie("7.7", edit) == "covers-edit"
 
 
 @pytest.mark.parametrize(
@@ -40,6 +40,27 @@ def test_each_credit_names_its_rule():
 )
 def test_canonical_text(raw, expected):
     assert canonical(raw, file="paper.tex").text == expected
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize(
+    ("typed", "printed"),
+    [
+        (r"Qu\'ebec", "Québec"),
+        (r"Qu{\'e}bec", "Que\u0301bec"),
+        (r"Cura\c{c}ao", "Curaçao"),
+        (r"Medell\'{\i}n", "Medellín"),
+        (r"G\"oteborg and \AA{}s", "Göteborg and Ås"),
+        ("Córdoba", r"C\'ordoba"),
+    ],
+)
+def test_an_accent_is_the_same_however_it_is_typed(typed, printed, protocol):
+    edit = edit_of("4.7", "7.7", f"Wages in {typed} 4.7 times as high.")
+    assert tie(f"Wages in {printed} 7.7 times as high.", edit, protocol)
+
+
+def test_a_struck_sign_keeps_its_stroke():
+    assert canonical(r"a ≠ b \neq c", file="paper.tex").text == "a≠b≠c"
 
 
 def test_code_keeps_dollars_and_percent_signs():

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import stats
+from scipy.special import expit, logit
 from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
-from cred_utils.analysis.intervals import host_weights, wilson
+from cred_utils.analysis.intervals import wilson
 
 # Each band holds its upper end, so the last is the paper's "above 90%".
 BANDS = (0, 20, 40, 60, 70, 80, 90, 100)
@@ -24,30 +26,38 @@ def curve(findings: pd.DataFrame, outcome: str = "hit") -> pd.DataFrame:
     return table.join(wilson(table.successes, table.findings))
 
 
-def auroc(findings: pd.DataFrame, *, seed: int) -> dict[str, float]:
-    """The chance that a hit outranks another finding, ties counting half, with a bootstrap interval over hosts.
+def auroc(findings: pd.DataFrame) -> dict[str, float]:
+    """The chance that a hit outranks another finding, ties counting half, with an interval over hosts.
 
-    It is NaN with one class, and the interval also where either class comes from one host.
+    The interval is the t interval of the jackknife over hosts, on the logit scale. AUROC is NaN with one class. The
+    interval is also NaN where either class comes from one host, or where leaving out a host never moves AUROC.
     """
     findings = findings.dropna(subset="confidence")
     found = dict.fromkeys(["auroc", "low", "high"], np.nan)
     if findings.hit.nunique() < 2:
         return found
-    found["auroc"] = roc_auc_score(findings.hit, findings.confidence)
+    area = found["auroc"] = roc_auc_score(findings.hit, findings.confidence)
     if findings.groupby("hit").host.nunique().min() < 2:
         return found
-    # Counts by class, host and confidence turn each draw into a product of small matrices.
-    hosts, levels = pd.factorize(findings.host, sort=True)[0], pd.factorize(findings.confidence, sort=True)[0]
-    counts = np.zeros((2, hosts.max() + 1, levels.max() + 1))
-    np.add.at(counts, (findings.hit.to_numpy(int), hosts, levels), 1)
-    others, hits = host_weights(hosts.max() + 1, seed) @ counts
-    with np.errstate(invalid="ignore"):
-        draws = (hits * (others.cumsum(axis=1) - others / 2)).sum(axis=1) / (hits.sum(axis=1) * others.sum(axis=1))
-    found["low"], found["high"] = np.nanquantile(draws, [0.025, 0.975])
+    areas = _aurocs_without_each_host(findings)
+    if np.allclose(areas, area):
+        return found
+    error = np.sqrt((len(areas) - 1) * areas.var())
+    margin = stats.t.ppf(0.975, len(areas) - 1) * error / (area * (1 - area))
+    found["low"], found["high"] = expit(logit(area) + np.array([-margin, margin]))
     return found
 
 
-def discrimination(findings: pd.DataFrame, *, seed: int) -> pd.DataFrame:
+def _aurocs_without_each_host(findings: pd.DataFrame) -> np.ndarray:
+    hosts, levels = pd.factorize(findings.host)[0], pd.factorize(findings.confidence, sort=True)[0]
+    counts = np.zeros((2, hosts.max() + 1, levels.max() + 1))  # class by host by level of confidence
+    np.add.at(counts, (findings.hit.to_numpy(int), hosts, levels), 1)
+    others, hits = counts.sum(axis=1, keepdims=True) - counts
+    outranked = others.cumsum(axis=1) - others / 2
+    return (hits * outranked).sum(axis=1) / (hits.sum(axis=1) * others.sum(axis=1))
+
+
+def discrimination(findings: pd.DataFrame) -> pd.DataFrame:
     """For each configuration with findings: AUROC, the hit rate above 90, and list order.
 
     `first` is the share of credited findings that head their list, and `first_by_chance` the share that would if
@@ -58,7 +68,7 @@ def discrimination(findings: pd.DataFrame, *, seed: int) -> pd.DataFrame:
         name: {
             "findings": len(own),
             "hits": own.hit.sum(),
-            **auroc(own, seed=seed),
+            **auroc(own),
             "hit_rate_above_90": own.hit[own.confidence > 90].mean(),
             "first": (own["rank"][own.hit] == 1).mean(),
             "first_by_chance": (1 / listed[own.index[own.hit]]).mean(),

@@ -1,5 +1,6 @@
 """Ensembles under the OR rule: an error is detected if any member detects it."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -73,11 +74,11 @@ def draw_subsets(candidates: int, subsets: int, share: float, seed: int) -> np.n
     if subsets < 1 or not 0 < share <= 1:
         raise CredError("Use at least one subset, with a share of the library above 0 and up to 1, such as 0.5.")
     rng, offered = np.random.default_rng(seed), np.zeros((subsets, candidates), bool)
-    size = max(2, int(np.ceil(share * candidates)))
+    size = max(2, math.ceil(share * candidates))
     if subsets * size < candidates:
         raise CredError(
             f"Some of the {candidates} candidates would be in no subset. "
-            f"Use at least {-(-candidates // size)} subsets, or a larger share of the library."
+            f"Use at least {math.ceil(candidates / size)} subsets, or a larger share of the library."
         )
     for subset in offered:
         subset[np.lexsort((rng.random(candidates), offered.sum(axis=0)))[:size]] = True
@@ -108,11 +109,17 @@ def select(library: Library, *, subsets: int = 50, share: float = 0.5, vote: str
 
     Under `total`, a subset votes for all that it took. Under `stepwise`, the k-th place goes by the subsets' first
     k steps, so a dear model that every subset takes last does not come early.
+
+    A library that has no more than `subsets` different subsets is small, and is searched whole. A vote among a few
+    subsets would turn on which of them happened to be drawn once more than the others.
     """
     if vote not in {"stepwise", "total"}:
         raise CredError(f"The vote is stepwise or total, not '{vote}'.")
     hits, prices = library.caught.to_numpy(float), library.prices
-    steps = forward_selection(hits, prices, draw_subsets(len(prices), subsets, share, seed))
+    offered = draw_subsets(len(prices), subsets, share, seed)
+    if comb(len(prices), offered[0].sum()) <= subsets:
+        offered = np.ones((1, len(prices)), bool)
+    steps = forward_selection(hits, prices, offered)
     total, missed = np.isfinite(steps).sum(axis=0), np.ones(len(hits))
     members: list[str] = []
     while (useful := (missed @ hits > 0) & (total > 0)).any():

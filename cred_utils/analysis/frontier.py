@@ -8,6 +8,8 @@ import pandas as pd
 from cred_utils.errors import CredError
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+YEAR = 12  # months
+_DAYS_A_MONTH = 365.25 / YEAR
 _ROUNDING = 1e-9
 
 
@@ -54,17 +56,22 @@ def price_records(table: pd.DataFrame, level: float) -> pd.DataFrame:
     return able[able.cost_usd < able.cost_usd.astype(float).cummin().shift(fill_value=np.inf)]
 
 
-def price_decline(records: pd.DataFrame) -> dict[str, float]:
-    """How many times the price fell from the first of `price_records` to the last, and that rate over a year.
+def price_decline(records: pd.DataFrame, *, end: pd.Timestamp, window_months: int = YEAR) -> dict[str, float]:
+    """How the cheapest price among `price_records` fell in the window of months that closes at `end`.
 
-    Both are NaN with fewer than two records, or if the last is free.
+    If the first record came out inside the window, the fall is taken from then, and `months` says how long that is.
+    `fold` is NaN if no time has passed or the last price is zero. `fold_a_year` is also NaN for less than a year,
+    since compounding a few weeks gives a number that means nothing.
     """
-    if len(records) < 2 or records.cost_usd.iloc[-1] == 0:
-        return dict.fromkeys(["months", "fold", "fold_a_year"], np.nan)
-    years = (records.release_date.iloc[-1] - records.release_date.iloc[0]).days / 365.25
-    fold = records.cost_usd.iloc[0] / records.cost_usd.iloc[-1]
-    with np.errstate(over="ignore"):
-        return {"months": 12 * years, "fold": fold, "fold_a_year": np.power(fold, 1 / years)}
+    if window_months < 1:
+        raise CredError(f"The window is a number of months, such as 12, not {window_months}.")
+    opens = end - pd.DateOffset(months=window_months)
+    start = max(opens, records.release_date.iloc[0])
+    months = window_months if start == opens else (end - start).days / _DAYS_A_MONTH
+    first, last = (records.cost_usd[records.release_date <= date].iloc[-1] for date in (start, end))
+    fold = first / last if months > 0 and last > 0 else np.nan
+    fold_a_year = fold ** (YEAR / months) if months >= YEAR else np.nan
+    return {"first_price": first, "last_price": last, "months": months, "fold": fold, "fold_a_year": fold_a_year}
 
 
 def effort_ladders(table: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -5,17 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from cred_utils.analysis.intervals import over_hosts, paired, wilson
+from cred_utils.analysis.intervals import SHARE, over_hosts, paired, wilson
 from cred_utils.analysis.results import Results
 from cred_utils.codebook import CHAPTERS, SEVERITIES
 from cred_utils.errors import CredError, suggest
 from cred_utils.matcher import PROTOCOLS
 
 GROUPS = {"chapter": list(CHAPTERS), "severity": list(SEVERITIES), "edited": ["manuscript", "code", "table"]}
-LEADERBOARD = ["configuration", "kind", "source", "protocol", "errors", "detected", "recall", "low", "high", "cost_usd"]
+LEADERBOARD = [
+    "configuration",
+    "kind",
+    "source",
+    "protocol",
+    "errors",
+    "detected",
+    "recall",
+    "low",
+    "high",
+    "cost_usd",
+    "cost_estimated",
+]
 
 
-def recall_table(results: Results, *, seed: int) -> pd.DataFrame:
+def recall_table(results: Results) -> pd.DataFrame:
     """One row for each configuration: the best first, ties by cost and then name, and the baselines last."""
     names = results.capability + results.baselines
     caught, runs = results.detections(names), results.runs_of(names)
@@ -23,7 +35,7 @@ def recall_table(results: Results, *, seed: int) -> pd.DataFrame:
         protocol=results.protocol, errors=len(caught), detected=caught.sum()
     )
     table[["recall", "low", "high"]] = wilson(table.detected, len(caught))
-    table[["host_low", "host_high"]] = over_hosts(caught, results.errors.host, seed=seed)[["low", "high"]]
+    table[["host_low", "host_high"]] = over_hosts(caught, results.errors.host)[["low", "high"]]
     return (
         table.assign(
             without_exe=caught[results.errors.chapter != "EXE"].mean(),
@@ -38,14 +50,14 @@ def recall_table(results: Results, *, seed: int) -> pd.DataFrame:
     )
 
 
-def leaderboard(results: Results, *, seed: int) -> pd.DataFrame:
+def leaderboard(results: Results) -> pd.DataFrame:
     """`recall_table` under each protocol, one below the other."""
-    return pd.concat([recall_table(results.under(protocol), seed=seed) for protocol in PROTOCOLS]).reset_index()
+    return pd.concat([recall_table(results.under(protocol)) for protocol in PROTOCOLS]).reset_index()
 
 
 def protocol_gaps(results: Results) -> pd.DataFrame:
     """For each configuration, the errors that just one of the two protocols credits."""
-    paper, strict = (results.under(protocol).detections(results.capability) for protocol in PROTOCOLS)
+    paper, strict = (results.under(protocol).detections(results.capability) for protocol in ("v0.92", "strict"))
     return pd.DataFrame({"only_paper": (paper & ~strict).sum(), "only_strict": (strict & ~paper).sum()})
 
 
@@ -66,10 +78,10 @@ def error_groups(errors: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({key: chosen for key, chosen in groups.items() if chosen.any()})
 
 
-def mean_by_group(values: pd.Series, errors: pd.DataFrame, *, seed: int) -> pd.DataFrame:
-    """The mean of a value of each error within each group, with its bootstrap interval over hosts."""
+def mean_by_group(values: pd.Series, errors: pd.DataFrame, *, bounds: tuple[float, float] = SHARE) -> pd.DataFrame:
+    """The mean of a value of each error within each group, with its interval over hosts."""
     groups = error_groups(errors.loc[values.index])
-    table = over_hosts(groups.apply(values.where), errors.host, seed=seed)
+    table = over_hosts(groups.apply(values.where), errors.host, bounds=bounds)
     return table.assign(errors=groups.sum()).rename_axis(["by", "group"])
 
 
@@ -87,7 +99,7 @@ def confusion(outcomes: pd.DataFrame) -> pd.DataFrame:
     return pd.crosstab(found.chapter, reported).reindex(index=list(CHAPTERS), columns=columns, fill_value=0).astype(int)
 
 
-def compare(results: Results, names: Sequence[str], *, seed: int) -> pd.DataFrame:
+def compare(results: Results, names: Sequence[str]) -> pd.DataFrame:
     """Two configurations on the same errors, under each protocol. `difference` is the first less the second."""
     known = results.capability + results.baselines
     if len(names) != 2 or names[0] == names[1]:
@@ -97,6 +109,6 @@ def compare(results: Results, names: Sequence[str], *, seed: int) -> pd.DataFram
             raise CredError(f"No configuration '{name}' has finished arms A and B. {suggest(name, known)}")
     caught = {protocol: results.under(protocol).detections(names) for protocol in PROTOCOLS}
     first, second = (pd.DataFrame({protocol: each[name] for protocol, each in caught.items()}) for name in names)
-    table = paired(second, first, results.errors.host, seed=seed)
+    table = paired(second, first, results.errors.host)
     table.columns = ["second", "first", "only_second", "only_first", "difference", "low", "high", "p_value"]
     return table[["first", "second", "only_first", "only_second", "difference", "low", "high", "p_value"]]

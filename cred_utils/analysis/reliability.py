@@ -7,10 +7,10 @@ from cred_utils.analysis.intervals import paired, wilson
 from cred_utils.analysis.results import SINGLE, Results
 
 
-def flips(results: Results, *, seed: int) -> pd.DataFrame:
+def flips(results: Results) -> pd.DataFrame:
     """The first two runs of arm A. `rate` is the share of errors detected in just one, with its Wilson interval."""
     first, second = (results.detections(results.repeatability, ["A"], replicate) for replicate in (1, 2))
-    table = paired(first, second, results.errors.host, seed=seed).assign(errors=len(first))
+    table = paired(first, second, results.errors.host).assign(errors=len(first))
     table[["rate", "low", "high"]] = wilson(table.lost + table.gained, len(first))
     return table.sort_values("rate", kind="stable")
 
@@ -21,16 +21,16 @@ def alone_and_together(results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
     return results.detections(results.interference).loc[together.index], together
 
 
-def interference(results: Results, *, seed: int) -> pd.DataFrame:
+def interference(results: Results) -> pd.DataFrame:
     """The paired `change` in recall when a second error is present.
 
     `noise` is the standard deviation of that change if the second error did nothing and outcomes flipped as often
     as between reruns. It is NaN for a configuration that was not rerun.
     """
     alone, together = alone_and_together(results)
-    table = paired(alone, together, results.errors.host, seed=seed)
+    table = paired(alone, together, results.errors.host)
     table = table.rename(columns={"first": "alone", "second": "together"})
-    table["noise"] = np.sqrt(flips(results, seed=seed).rate / len(alone)) if results.repeatability else np.nan
+    table["noise"] = np.sqrt(flips(results).rate / len(alone)) if results.repeatability else np.nan
     hosts = results.errors_in(["AB"]).host
     for column, arms in {"findings_alone": SINGLE, "findings_together": ["AB"]}.items():
         runs = results.runs_of(results.interference, arms)

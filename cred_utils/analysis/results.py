@@ -25,6 +25,10 @@ class Results:
     credits: pd.DataFrame
     findings: pd.DataFrame
 
+    def __post_init__(self) -> None:
+        if "cost_estimated" not in self.configurations:  # the column is optional in format 1
+            self.configurations["cost_estimated"] = False
+
     def under(self, protocol: str) -> "Results":
         if protocol.lower() not in PROTOCOLS:
             raise CredError(f"There is no protocol '{protocol}'. {suggest(protocol, PROTOCOLS)}")
@@ -71,14 +75,27 @@ class Results:
         return sorted(set(self.configurations.index) - {*self.capability, *self.baselines})
 
     def wholes(self, names: Sequence[str]) -> list[str]:
-        """Without the single checks if their union is there, so that an average counts each detector once."""
+        """The `names` to average over. The single checks are left out if their union is among the names."""
         known = self.configurations.loc[list(names)]
-        return list(known.index[~(known.union.any() & (known.kind == "rules") & ~known.union)])
+        if not known.union.any():
+            return list(names)
+        is_single_check = (known.kind == "rules") & ~known.union
+        return list(known.index[~is_single_check])
 
     def parts(self, names: Sequence[str]) -> list[str]:
-        """Without the union if any of its checks is there."""
+        """The `names` to build an ensemble from. The checks' union is left out if a single check is among them."""
         known = self.configurations.loc[list(names)]
-        return list(known.index[~(known.union & ((known.kind == "rules") & ~known.union).any())])
+        is_single_check = (known.kind == "rules") & ~known.union
+        if not is_single_check.any():
+            return list(names)
+        return list(known.index[~known.union])
+
+    def cost_note(self, names: Sequence[str]) -> str:
+        """A sentence that names those whose cost is an estimate from counted tokens, or "" if there are none."""
+        estimated = [name for name in names if self.configurations.cost_estimated[name]]
+        if not estimated:
+            return ""
+        return f"Costs that are estimates, and leave out reasoning: {', '.join(estimated)}."
 
     def costs(self, names: Sequence[str]) -> pd.Series:
         """Mean dollars a paper in arms A and B. NaN if any answer has no price, or no run has one."""
@@ -110,15 +127,27 @@ class Results:
         return found.assign(hit=found.finding.isin(set(credited)) & ~found.finding.duplicated()).reset_index(drop=True)
 
     def caption(self, sample: str, names: Sequence[str], arms: Sequence[str] = SINGLE, *, both: bool = False) -> str:
-        """A figure's subtitle: its sample, protocol and source."""
+        """A figure's subtitle: its sample, protocol, failed runs and source. `both` names the two protocols."""
         errors = self.errors_in(arms)
         sources = " and ".join(sorted(set(self.configurations.source[list(names)])))
         detectors = sum(self.configurations.kind[list(names)] != "baseline")
         protocol = f"protocols {' and '.join(PROTOCOLS)}" if both else f"protocol {self.protocol}"
+        runs = self._runs_behind(sample, names, arms)
         return (
             f"{sample} sample: {count(detectors, 'configuration')}, {count(len(errors), 'error')} in "
-            f"{count(errors.host.nunique(), 'host')}, {protocol}. Source: {sources}."
+            f"{count(errors.host.nunique(), 'host')}, {protocol}. "
+            f"Failed runs, counted as misses: {(runs.status != 'ok').sum():,} of {len(runs):,}. Source: {sources}."
         )
+
+    def _runs_behind(self, sample: str, names: Sequence[str], arms: Sequence[str]) -> pd.DataFrame:
+        """The runs that a sample's figures rest on. Two of the samples compare `arms` with other runs."""
+        runs = self.runs_of(names, arms)
+        if sample == "Repeatability":
+            return pd.concat([runs, self.runs_of(names, arms, replicate=2)])
+        if sample == "Interference":
+            alone = self.runs_of(names)
+            return pd.concat([runs, alone[alone.host.isin(runs.host)]])
+        return runs
 
 
 def count(number: int, noun: str) -> str:

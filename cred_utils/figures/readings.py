@@ -1,5 +1,6 @@
 """Tables and phrases for the analysis notebooks."""
 
+import html
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -52,6 +53,12 @@ def show(table: pd.DataFrame, formats: Mapping[str, Format] | None = None) -> No
     with pd.option_context("display.max_colwidth", None):
         page = shown.to_html(index=False, border=0, justify="left", classes="tex2jax_ignore mathjax_ignore")
     display(HTML(f'<div class="scroll">{page}</div>'))
+
+
+def say_cost_note(note: str) -> None:
+    """Show `Results.cost_note`, if there is one. It holds names that users chose, which stay text."""
+    if note:
+        display(HTML(f'<p class="tex2jax_ignore mathjax_ignore">{html.escape(note)}</p>'))
 
 
 def say_what_to_add(reason: str, *entries: str) -> None:

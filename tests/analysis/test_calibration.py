@@ -1,12 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import mannwhitneyu
+from scipy.special import logit
+from scipy.stats import mannwhitneyu, t
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from cred_utils.analysis import calibration
-from cred_utils.analysis.intervals import host_weights
 
 
 @pytest.fixture
@@ -19,15 +19,20 @@ def findings():
     )
 
 
-def test_auroc_uses_midranks_and_its_interval_resamples_hosts(findings, monkeypatch):
-    weights = host_weights(30, 1)[:60]
-    monkeypatch.setattr(calibration, "host_weights", lambda hosts, seed: weights)
-    found = calibration.auroc(findings, seed=1)
+def test_auroc_uses_midranks_and_its_interval_leaves_out_each_host(findings):
+    found = calibration.auroc(findings)
     hits, others = findings.confidence[findings.hit], findings.confidence[~findings.hit]
-    assert found["auroc"] == pytest.approx(mannwhitneyu(hits, others).statistic / len(hits) / len(others))
-    draws = [roc_auc_score(findings.hit, findings.confidence, sample_weight=each[findings.host]) for each in weights]
-    assert [found["low"], found["high"]] == pytest.approx(np.quantile(draws, [0.025, 0.975]))
-    assert np.isnan(calibration.auroc(findings.assign(hit=True), seed=1)["auroc"])
+    area = mannwhitneyu(hits, others).statistic / len(hits) / len(others)
+    assert found["auroc"] == pytest.approx(area)
+    areas = [roc_auc_score(findings.hit, findings.confidence, sample_weight=findings.host != n) for n in range(30)]
+    margin = t.ppf(0.975, 29) * np.sqrt(29 * np.var(areas)) / (area * (1 - area))
+    assert logit([found["low"], found["high"]]) == pytest.approx([logit(area) - margin, logit(area) + margin])
+    assert np.isnan(calibration.auroc(findings.assign(hit=True))["auroc"])
+
+
+def test_a_perfect_ranking_claims_no_interval(findings):
+    found = calibration.auroc(findings.assign(hit=findings.confidence > 60))
+    assert found["auroc"] == 1 and np.isnan(found["low"])
 
 
 def test_the_curve_agrees_with_scikit_learn(findings):
@@ -52,6 +57,6 @@ def test_list_order_and_the_review_curve():
     findings = pd.DataFrame(
         {"host": list("aabbbb"), "rank": [1, 2, 1, 2, 3, 4], "confidence": [95.0, 50, 95, 50, 50, 10]}
     ).assign(hit=[True, False, False, True, False, False], configuration="c", arm="A", finding=list("uvwxyz"))
-    row = calibration.discrimination(findings, seed=1).loc["c"]
+    row = calibration.discrimination(findings).loc["c"]
     assert row[["first", "first_by_chance", "hit_rate_above_90"]].tolist() == [0.5, 0.375, 0.5]
     assert calibration.review_curve(findings, 2).to_numpy().tolist() == [[1, 0.5], [2.5, 1], [3, 1]]

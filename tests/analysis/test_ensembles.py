@@ -49,6 +49,12 @@ def test_free_members_come_first_and_none_is_idle(vote):
     assert ensembles.select(among, vote=vote, seed=1) == ["free", "a"]
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_small_library_skips_no_member_whatever_the_seed(seed):
+    nested = library(cheap=(0.01, "110000"), middle=(0.1, "111100"), dear=(1, "111111"))
+    assert ensembles.select(nested, seed=seed) == ["cheap", "middle", "dear"]
+
+
 def test_without_a_price_selection_goes_by_size():
     among = library(free=(0, "1000"), unknown=(np.nan, "0111"))
     assert not among.by_cost

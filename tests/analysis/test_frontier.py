@@ -26,9 +26,21 @@ def test_only_the_cheapest_release_of_a_day_sets_a_price():
     )
     records = frontier.price_records(rows, 0.5)
     assert list(records.index) == ["old", "cheap"]
-    assert frontier.price_decline(records) == pytest.approx({"months": 6, "fold": 4, "fold_a_year": 16}, rel=0.01)
-    assert np.isnan(frontier.price_decline(records.assign(cost_usd=[8, 0]))["fold"])
     assert list(frontier.recall_records(rows).index) == ["old", "dear"]
+
+
+def test_a_fall_in_price_is_measured_over_the_window():
+    records = table(a=(80, 1, "2022-01-01"), b=(8, 1, "2024-01-01"), c=(2, 1, "2025-07-01"))
+    end = pd.Timestamp("2026-01-01")
+    assert list(frontier.price_decline(records, end=end).values()) == [8, 2, 12, 4, 4]
+    assert frontier.price_decline(records, end=end, window_months=24)["fold_a_year"] == pytest.approx(2)
+    assert np.isnan(frontier.price_decline(records.assign(cost_usd=[80, 8, 0]), end=end)["fold"])
+
+
+def test_two_releases_a_fortnight_apart_give_no_yearly_rate():
+    records = table(a=(2, 1, "2026-01-01"), b=(0.1, 1, "2026-01-15"))
+    decline = frontier.price_decline(records, end=pd.Timestamp("2026-01-15"))
+    assert decline["fold"] == 20 and np.isnan(decline["fold_a_year"])
 
 
 def test_a_ladder_keeps_to_one_harness_and_climbs_by_effort():

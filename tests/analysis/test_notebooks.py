@@ -9,6 +9,7 @@ import nbformat
 import numpy as np
 import pytest
 
+from cred_pipeline.report import figures
 from cred_pipeline.runtime.bundled import bundled_folder
 from cred_pipeline.study import load_study
 from cred_utils.errors import CredError
@@ -22,7 +23,7 @@ plt.switch_backend("agg")
 
 def run(number, study, *, draw=False, **parameters):
     """The notebook's variables, with its `prose` and each figure's subtitle. Only `draw` renders the figures."""
-    shown, subtitles, variables, save = [], {}, {}, style.save_figure
+    shown, subtitles, variables, save = [], {}, {}, figures.save_figure
 
     def save_figure(figure, study, name, **heading):
         subtitles[name] = heading["subtitle"]
@@ -32,7 +33,8 @@ def run(number, study, *, draw=False, **parameters):
     (path,) = (bundled_folder() / "notebooks").glob(f"{number}_*.ipynb")
     with (
         plt.rc_context(),
-        patch.multiple(style, save_figure=save_figure, display=shown.append),
+        patch.multiple(figures, save_figure=save_figure, display=shown.append),
+        patch.object(style, "display", shown.append),
         patch.object(readings, "display", shown.append),
         patch.object(charts, "label_points", charts.label_points if draw else lambda ax, labels: list(labels)),
     ):
@@ -69,7 +71,7 @@ def test_recall_and_attribution_are_recovered(large):
 
 
 def test_the_frontier_and_the_fall_in_price_are_recovered(large):
-    seen = run("06", large.study, dates=["2024-01-31", "2026-03-01"])
+    seen = run("06", large.study, dates=["2024-01-31", "2026-03-01"], window_months=24)
     assert list(seen.best.index) == ["execution", "trio-a", *panel.LEADERS]
     assert [list(rows.index) for rows in seen.past.values()] == [["pioneer"], ["trio-a", "leader-1", "leader-2"]]
     assert seen.decline.loc[0.5, ["fold", "fold_a_year"]].tolist() == pytest.approx([100, 10], rel=0.01)
@@ -134,8 +136,20 @@ def test_a_second_error_that_no_run_survives_changes_no_count_of_findings(tmp_pa
     study = study_of(tmp_path, m=detector("11111100", 0.5, loss=0))
     runs = study.read_table("runs")
     study.write_table("runs", runs.assign(status=runs.status.mask(runs.arm == "AB", "too_long")))
-    prose = run("08", study).prose
-    assert "nan" not in prose and "changes the findings a paper" not in prose
+    seen = run("08", study)
+    assert "nan" not in seen.prose and "changes the findings a paper" not in seen.prose
+    assert "counted as misses: 4 of 12" in seen.subtitles["08_interference"]
+    assert "counted as misses: 0 of 8" in seen.subtitles["08_calibration"]
+
+
+@pytest.mark.parametrize(("number", "figure"), [("05", None), ("06", "06_frontier"), ("07", "07_recall_by_cost")])
+def test_an_estimated_cost_is_marked(tmp_path, number, figure):
+    study = study_of(tmp_path, billed=detector("11000000", 0.1), counted=detector("01111111", 0.5))
+    configurations = study.read_table("configurations")
+    study.write_table("configurations", configurations.assign(cost_estimated=[False, True]))
+    seen, note = run(number, study), "leave out reasoning: counted."
+    assert note in seen.prose
+    assert figure is None or note in seen.subtitles[figure]
 
 
 def test_one_host_has_no_interval_to_exclude_zero(tmp_path):

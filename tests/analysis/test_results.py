@@ -49,7 +49,7 @@ def test_a_truncated_reply_is_a_miss_whatever_it_quoted(study):
     results = load_results(study)
     assert not results.detections(["a-model"], ["A"]).any(axis=None)
     assert set(results.scored_findings(["a-model"]).arm) == {"B"}
-    assert recall.recall_table(results, seed=1).loc["a-model", ["errors", "failures"]].tolist() == [40, 20]
+    assert recall.recall_table(results).loc["a-model", ["errors", "failures"]].tolist() == [40, 20]
 
 
 @pytest.mark.parametrize(("status", "cost"), [("ok", np.nan), ("refused", np.nan), ("failed", 0.5)])
@@ -66,7 +66,7 @@ def test_a_host_with_one_error_needs_no_arm_ab(study):
     results = load_results(study)
     assert len(results.detections(results.capability)) == 39
     assert "38 errors in 19 hosts" in results.caption("Interference", results.interference, ["AB"])
-    assert interference(results, seed=1).noise["a-model"] == pytest.approx((0.1 / 38) ** 0.5)
+    assert interference(results).noise["a-model"] == pytest.approx((0.1 / 38) ** 0.5)
 
 
 def test_a_repeated_finding_is_one_hit(study):
@@ -87,10 +87,10 @@ def test_faults_name_their_cause(study):
     with pytest.raises(CredError, match="Did you mean 'strict'"):
         load_results(study, "strikt")
     with pytest.raises(CredError, match="Did you mean 'a-model'"):
-        recall.compare(load_results(study), ["amodel", "rules"], seed=1)
+        recall.compare(load_results(study), ["amodel", "rules"])
     study.write_table("credits", study.read_table("credits").iloc[2:])
     with pytest.raises(CredError, match="Run 04_score again"):
-        recall.leaderboard(load_results(study), seed=1)
+        recall.leaderboard(load_results(study))
     study.write_table("runs", study.read_table("runs").iloc[:0])
     with pytest.raises(NotReady, match="arms A and B"):
         load_results(study)

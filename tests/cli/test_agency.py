@@ -23,7 +23,7 @@ def test_a_script_saved_on_windows_is_graded_as_json(tmp_path, capsys):
     assert [path.name for path in tmp_path.iterdir()] == ["my script.r"]
 
 
-@pytest.mark.parametrize(("script", "said"), [(HC0, "the se of x2 is 0.1181"), (CRASH, "no such column")])
+@pytest.mark.parametrize(("script", "said"), [(HC0, "the se of intercept is 0.1200"), (CRASH, "no such column")])
 def test_a_failure_is_explained(tmp_path, capsys, script, said):
     assert grade(tmp_path, "a.py", script["Python"]) == 1
     assert said in capsys.readouterr().out

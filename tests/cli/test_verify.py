@@ -114,7 +114,7 @@ def test_rbd_exits_0_only_if_every_package_reproduces(tmp_path, capsys):
 
 
 def test_a_fault_of_our_own_exits_2_and_accuses_no_paper(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("cred_pipeline.checks.execution.check", lambda package: 1 / 0)
+    monkeypatch.setattr("cred_pipeline.checks.execution.check", lambda *given: 1 / 0)
     assert main(["verify", str(small_package(tmp_path / "a")), "--no-run", "--out", str(tmp_path / "out")]) == 2
     assert "through a fault in CRED: ZeroDivisionError" in capsys.readouterr().err
 

@@ -54,6 +54,6 @@ def test_a_failure_names_the_notebook_and_the_cell(tmp_path, code, message):
 
 
 def test_a_notebook_that_lacks_a_program_is_told_apart(tmp_path):
-    code = "from cred_pipeline.runtime import NotReady\nraise NotReady('Install R.')"
+    code = "from cred_utils.errors import NotReady\nraise NotReady('Install R.')"
     with pytest.raises(NotReady, match="05_demo was not run. Install R."):
         execute(notebook_with(tmp_path, code), tmp_path / "out.ipynb", {})
