@@ -51,7 +51,8 @@ class Budget:
             raise CredError(
                 f"The price of {spec.model} at {spec.host} is unknown, so no budget can hold it. Check the name, or "
                 f"add to the study file: prices: {{overrides: {{'{spec.name}': {{input: 2, output: 10}}}}}}, "
-                "in dollars for a million tokens. A server of your own costs 0."
+                "in dollars for a million tokens, or give `cred verify` --price INPUT OUTPUT. "
+                "A server of your own costs 0."
             )
         return bool(cost)
 
@@ -123,6 +124,16 @@ class Budget:
             ledger = store.get(_LEDGER) or {"spent_usd": 0.0, "in_flight": {}}
             yield ledger
             store.put(_LEDGER, ledger)
+
+
+def move_ledger(old: Path, new: Path) -> None:
+    """Add what the ledger in `old` records to the one in `new`, and remove it."""
+    path = Store(old).path(_LEDGER)
+    if path.is_file():
+        spent = Budget(old, 0, Prices()).spent()
+        with Budget(new, 0, Prices())._ledger() as ledger:
+            ledger["spent_usd"] += spent
+        path.unlink()
 
 
 def dollars(amount: float) -> str:

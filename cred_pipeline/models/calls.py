@@ -33,7 +33,8 @@ class Request:
 
     `files` are text by relative path. An agent gets them as a folder, writable only with `shell`, and a single-shot
     model gets them in the prompt. Requests that differ in `replicate` or `label` are separate draws.
-    `seconds` replaces the model's own time limit.
+    `seconds` replaces the model's own time limit. `likely_output_tokens` serves only the estimate.
+    With `files_first`, requests about the same files begin alike, so that a service can cache that part.
 
     An offline reply is tied to the whole request, unless `tied_to` names all that it depends on.
     """
@@ -46,6 +47,8 @@ class Request:
     label: str = ""
     seconds: float | None = None
     tied_to: str | None = None
+    files_first: bool = False
+    likely_output_tokens: int = 4000
 
     def __post_init__(self) -> None:
         roles = [message.role for message in self.messages]
@@ -59,7 +62,8 @@ class Request:
     def content(self) -> str:
         """A hash of all that the model is given."""
         tools = self.shell and [self.shell.interpreter and self.shell.interpreter.language, self.shell.command_seconds]
-        return digest(self.messages, dict(self.files), self.schema, tools)
+        given = digest(self.messages, dict(self.files), self.schema, tools)
+        return digest(given, "files first") if self.files_first else given
 
     @property
     def id(self) -> str:
@@ -77,14 +81,19 @@ class Request:
         turns = (f"<{role}>\n{text}\n</{role}>" for role, text in self.messages)
         return "\n\n".join(["You are the assistant in this conversation. Write only your next turn.", *turns])
 
+    def files_as_text(self) -> str:
+        """No file can imitate the mark that sets the files apart, since it is a hash of them."""
+        mark = (digest(dict(self.files)) if self.files_first else self.content)[:8]
+        parts = [f"===== {mark} FILE {name} =====\n{text}" for name, text in self.files.items()]
+        return "\n\n".join([*parts, f"===== {mark} END OF FILES ====="])
+
     def with_files_inline(self) -> tuple[Message, ...]:
-        """The messages, with the files after the first. No file can imitate the mark that sets them apart."""
+        """The messages, with the files in the first."""
         if not self.files:
             return self.messages
-        mark = self.content[:8]
-        parts = [f"===== {mark} FILE {name} =====\n{text}" for name, text in self.files.items()]
         first, *later = self.messages
-        return first._replace(text="\n\n".join([first.text, *parts, f"===== {mark} END OF FILES ====="])), *later
+        parts = [self.files_as_text(), first.text] if self.files_first else [first.text, self.files_as_text()]
+        return first._replace(text="\n\n".join(parts)), *later
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +110,7 @@ class Reply:
     detail: str = ""
     usages: tuple[Usage, ...] | None = None
     cost_usd: float | None = None
+    cost_is_estimate: bool = False
     seconds: float | None = None
     time_limit: float | None = None
     harness_version: str = ""

@@ -13,9 +13,10 @@ from cred_pipeline.models import harnesses, offline, sdk
 from cred_pipeline.models.budget import Budget, dollars
 from cred_pipeline.models.calls import Reply, Request
 from cred_pipeline.models.faults import Unanswered, api_key
+from cred_pipeline.models.kept import LEDGER
 from cred_pipeline.models.prices import Prices, Usage
 from cred_pipeline.models.spec import ModelSpec
-from cred_pipeline.runtime.files import private_folder
+from cred_pipeline.runtime.files import keep
 from cred_pipeline.runtime.jobs import Executor
 from cred_pipeline.runtime.store import Store, digest
 from cred_utils.errors import CredError
@@ -25,7 +26,6 @@ FAILURES_IN_A_ROW = 5
 
 # The estimate's assumptions. The budget rests on none of them.
 _CHARACTERS_A_TOKEN = 3.3
-_OUTPUT_TOKENS = 4000
 _AGENT_TURNS, _AGENT_PROMPT_TOKENS = 10, 10_000
 
 _failures: Counter[tuple[str, str]] = Counter()  # by run and model, in this process
@@ -124,7 +124,7 @@ def open_models(planned: Iterable[tuple[ModelSpec, Request]], access: ModelAcces
     store_folder, study_folder, export_folder = (
         path.absolute() for path in (access.store_folder, access.study_folder, access.export_folder)
     )
-    budget = Budget(private_folder(store_folder) / "budget", access.budget_usd, access.prices)
+    budget = Budget(keep(store_folder, "*") / LEDGER, access.budget_usd, access.prices)
     if access.fresh_budget:
         budget = replace(budget, spent_before=budget.spent())
     models = Models(
@@ -162,6 +162,17 @@ def open_models(planned: Iterable[tuple[ModelSpec, Request]], access: ModelAcces
             )
 
 
+def estimate(planned: Iterable[tuple[ModelSpec, Request]], access: ModelAccess) -> float:
+    """Dollars for the planned calls that are not stored. Raises if a hosted model has no known price."""
+    budget = Budget(access.store_folder / LEDGER, access.budget_usd, access.prices)
+    models = Models(store=Store(access.store_folder), budget=budget, study_folder=Path(), export_folder=Path(), run="")
+    return sum(
+        access.prices.cost(spec, _likely_usage(spec, request)) or 0.0
+        for spec, request in dict.fromkeys(planned)
+        if spec.route != "offline" and not models.has(spec, request) and budget.is_paid(spec)
+    )
+
+
 def _with_its_program(spec: ModelSpec, study_folder: Path) -> ModelSpec:
     return spec.model_copy(update={"program": study_folder / spec.program.expanduser()}) if spec.program else spec
 
@@ -176,7 +187,7 @@ def _key(spec: ModelSpec, request: Request) -> str:
 def _likely_usage(spec: ModelSpec, request: Request) -> list[Usage]:
     characters = sum(len(each.text) for each in request.messages) if request.shell else request.characters
     tokens = round(characters / _CHARACTERS_A_TOKEN) + (0 if spec.route == "openai" else _AGENT_PROMPT_TOKENS)
-    first = Usage(input_tokens=tokens, output_tokens=min(_OUTPUT_TOKENS, spec.max_tokens))
+    first = Usage(input_tokens=tokens, output_tokens=min(request.likely_output_tokens, spec.max_tokens))
     is_agent = request.shell or (request.files and spec.route != "openai")
     later = Usage(input_tokens=tokens + 1000, cached_tokens=tokens, output_tokens=300)
     return [first, *[later] * (_AGENT_TURNS - 1 if is_agent else 0)]

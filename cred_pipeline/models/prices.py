@@ -108,6 +108,10 @@ def context_window(spec: ModelSpec) -> int | None:
     return listed[1].context_window if listed else spec.context_tokens
 
 
+def output_limit(spec: ModelSpec) -> int:
+    return spec.max_tokens
+
+
 @cache
 def _listed(spec: ModelSpec) -> tuple[Any, Any] | None:
     """The table's provider and model. A loopback server may be a proxy, so its model is looked up by name."""
