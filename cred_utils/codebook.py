@@ -4,7 +4,9 @@ The four chapters are the CRED paper's. Its sub-codes are not public, so these a
 The detector prompt and the codebook page of the manual are generated from this module.
 """
 
-from dataclasses import asdict, dataclass
+import hashlib
+import json
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 VERSION = "0.92-r1"
@@ -209,19 +211,42 @@ class Finding:
         return Place(self.file, self.line, self.quote)
 
 
+@dataclass(frozen=True)
+class Codebook:
+    """The standard sub-codes, and those that a study adds to the four chapters."""
+
+    added: tuple[Code, ...] = ()
+
+    @property
+    def codes(self) -> dict[str, Code]:
+        return CODES | {code.name: code for code in self.added}
+
+    @property
+    def version(self) -> str:
+        """`VERSION`, followed by a hash of the added codes if there are any."""
+        if not self.added:
+            return VERSION
+        text = json.dumps([astuple(code) for code in self.added])
+        return f"{VERSION}+{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+
+    def as_markdown(self) -> str:
+        """The whole codebook, for the prompt and the manual."""
+        lines = []
+        for chapter, title in CHAPTERS.items():
+            lines += [f"## {chapter}: {title}", ""]
+            for code in (code for code in self.codes.values() if code.chapter == chapter):
+                lines += [
+                    f"**{code.name}, {code.title.lower()}.** {code.definition}",
+                    "",
+                    f"- Rule: {code.rule}",
+                    f"- Example: {code.example}",
+                    f"- Not an error: {code.look_alike}",
+                    "",
+                ]
+        lines += ["## Severity", "", *(f"- `{name}`: {meaning}" for name, meaning in SEVERITIES.items())]
+        return "\n".join(lines) + "\n"
+
+
 def as_markdown() -> str:
-    """The whole codebook, for the prompt and the manual."""
-    lines = []
-    for chapter, title in CHAPTERS.items():
-        lines += [f"## {chapter}: {title}", ""]
-        for code in (code for code in _CODES if code.chapter == chapter):
-            lines += [
-                f"**{code.name}, {code.title.lower()}.** {code.definition}",
-                "",
-                f"- Rule: {code.rule}",
-                f"- Example: {code.example}",
-                f"- Not an error: {code.look_alike}",
-                "",
-            ]
-    lines += ["## Severity", "", *(f"- `{name}`: {meaning}" for name, meaning in SEVERITIES.items())]
-    return "\n".join(lines) + "\n"
+    """The standard codebook."""
+    return Codebook().as_markdown()
