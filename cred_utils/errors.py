@@ -10,6 +10,10 @@ T = TypeVar("T")
 class CredError(Exception):
     """A job that cannot be done. The message names the cause and the fix, and is shown without a traceback."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of a traceback."""
+        return [str(self)]
+
 
 class NotReady(CredError):
     """A stage lacks a program or an earlier stage's output. `cred run` says so and goes on to the next notebook."""

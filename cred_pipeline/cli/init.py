@@ -21,11 +21,14 @@ def add_parser(commands: Any) -> None:
 
 
 def init(args: argparse.Namespace) -> int:
+    from cred_pipeline.runtime.renewal import write_origins
+
     if args.folder.resolve().is_relative_to(bundled_folder() / "data"):
         raise CredError(f"{args.folder} lies inside the data that would be copied. Choose another folder.")
     with new_folder(args.folder) as draft:
         for name in ("notebooks", "data"):
             skipped = shutil.ignore_patterns(".*", "__pycache__", "*-output")
             shutil.copytree(bundled_folder() / name, draft / name, ignore=skipped, copy_function=shutil.copyfile)
+        write_origins(draft / "notebooks")
     print(f"Wrote {args.folder}. Go there and run `cred run`.")
     return 0

@@ -18,6 +18,7 @@ from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from cred_pipeline.runtime.files import write_file
+from cred_utils import OutdatedNotebook
 from cred_utils.errors import CredError, NotReady, suggest
 
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", list: "a list such as [a, b]"}
@@ -117,6 +118,6 @@ def _failure(notebook: Path, draft: Path, executed: Path, fault: Exception) -> C
         return CredError(f"{place}: the kernel died, perhaps for lack of memory.")
     if fault.ename == NotReady.__name__:
         return NotReady(f"{notebook.stem} was not run. {fault.evalue}")
-    if fault.ename == CredError.__name__:
+    if fault.ename in (CredError.__name__, OutdatedNotebook.__name__):
         return CredError(f"{place}: {fault.evalue}")
     return CredError(f"{place}: {fault.ename}: {fault.evalue}\nThe whole output is in {executed}.")
