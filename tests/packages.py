@@ -28,7 +28,8 @@ def table(*rows, label="tab:main", notes=""):
 
 
 def effect_table(estimate="0.25"):
-    return table(" & Wage", f"Treated & {estimate}", " & (0.08)", "Observations & 480")
+    rows = " & Wage", f"Treated & {estimate}", " & (0.08)", "Observations & 480"
+    return table(*rows, notes="Standard errors in parentheses.")
 
 
 def small_package(root, prose="Wages rose by 0.25 (SE 0.08).", **files):

@@ -1,42 +1,46 @@
-"""What a rule-based check returns."""
+"""What a check that needs no model returns."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from cred_utils.codebook import Finding
+from cred_utils.codebook import Finding, Place
 
-SURE = 80  # the least confidence of a finding
-
-
-def graded(confidence: float, *, is_shown: object) -> float:
-    """The confidence of a finding if the conflict is shown, and that of a lead if it rests on a guess."""
-    return max(confidence, SURE) if is_shown else min(confidence, SURE - 10)
+CONFIDENCE = 95  # of every finding: the checks report only what they can show, and do not grade it
 
 
-def as_lead(report: Finding) -> Finding:
-    return replace(report, confidence=graded(report.confidence, is_shown=False))
+@dataclass(frozen=True)
+class NotChecked:
+    """A table or sentence on which a check abstained. `reason` is a whole sentence."""
+
+    place: Place
+    reason: str
 
 
-def by_confidence(reports: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(reports, key=lambda each: -each.confidence))
+@dataclass(frozen=True, kw_only=True)
+class DifferingCell:
+    """A cell of the paper that the code does not give. `generated` is empty if the code's table lacks the cell.
+
+    `place` is in the paper. `counterpart` is in the shipped table file, and None after a run.
+    """
+
+    row: str
+    column: str
+    paper: str
+    generated: str
+    place: Place
+    counterpart: Place | None = None
 
 
 @dataclass(frozen=True)
 class CheckResult:
-    """Findings and leads, most certain first, and counts of what the check could and could not decide.
+    """A check's findings, with what it compared and what it could not.
 
-    The keys of `checked` and `unchecked` are plain phrases that the report prints after the count.
+    The keys of `checked` and `unchecked` are phrases that follow their count. `not_checked` has one item for each
+    thing that `unchecked` counts. `cells` holds all differing cells of each finding about a regenerated table.
     """
 
-    reports: tuple[Finding, ...] = ()
+    findings: tuple[Finding, ...] = ()
     checked: dict[str, int] = field(default_factory=dict)
     unchecked: dict[str, int] = field(default_factory=dict)
-
-    @property
-    def findings(self) -> tuple[Finding, ...]:
-        return tuple(each for each in self.reports if each.confidence >= SURE)
-
-    @property
-    def leads(self) -> tuple[Finding, ...]:
-        """Places worth a look. They accuse no one, and count nowhere."""
-        return tuple(each for each in self.reports if each.confidence < SURE)
+    not_checked: tuple[NotChecked, ...] = ()
+    cells: dict[Finding, tuple[DifferingCell, ...]] = field(default_factory=dict)
+    leads: tuple[Finding, ...] = ()

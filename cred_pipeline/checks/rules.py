@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cred_pipeline.checks import execution, prose_table
 from cred_pipeline.checks.merge import group_duplicates
-from cred_pipeline.checks.result import CheckResult, by_confidence
+from cred_pipeline.checks.result import CheckResult
 from cred_pipeline.package.files import Package
 from cred_pipeline.rbd.record import RECORD_FILE, Record
 from cred_pipeline.runtime.store import source_digest
@@ -22,8 +22,8 @@ def run_checks(package: Package, record: Record) -> dict[str, CheckResult]:
 
 
 def together(results: Iterable[CheckResult], package: Package, record: Record) -> tuple[Finding, ...]:
-    """The checks' findings, most certain first and each defect once."""
-    findings = by_confidence(each for result in results for each in result.findings)
+    """The checks' findings, with each defect once."""
+    findings = [each for result in results for each in result.findings]
     return tuple(findings[group[0]] for group in group_duplicates(findings, visible_texts(package, record)))
 
 

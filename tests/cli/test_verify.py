@@ -119,14 +119,6 @@ def test_a_fault_of_our_own_exits_2_and_accuses_no_paper(tmp_path, monkeypatch, 
     assert "through a fault in CRED: ZeroDivisionError" in capsys.readouterr().err
 
 
-def test_a_lead_is_shown_apart_and_accuses_no_one(tmp_path, capsys):
-    root = small_package(tmp_path / "p", **{"paper.tex": document(effect_table("0.26"))})
-    status, (result,) = cred(capsys, "verify", "--no-run", root)
-    assert (status, result["findings"], [each["code"] for each in result["leads"]]) == (0, [], ["EXE-TABLE"])
-    (report,) = (tmp_path / "cred-report").glob("*.html")
-    assert "<h2>Leads</h2>" in report.read_text() and "<h2>Findings</h2>" not in report.read_text()
-
-
 def test_code_that_was_not_read_is_named(tmp_path, capsys):
     _, (result,) = cred(capsys, "verify", "--no-run", small_package(tmp_path / "p", **{"code/plots.ipynb": "{}"}))
     assert result["coverage"]["gaps"] == ["Code of another kind was not read: code/plots.ipynb."]

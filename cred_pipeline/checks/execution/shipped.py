@@ -1,77 +1,121 @@
-"""Typed tables that disagree with a table file that the package ships."""
+"""Typed tables that disagree with a table file that one of the package's scripts writes."""
 
-import re
 from pathlib import PurePosixPath
 
-from cred_pipeline.checks.result import graded
+from cred_pipeline.checks.execution.cells import list_cells
+from cred_pipeline.checks.places import column_name, rows_place
+from cred_pipeline.checks.prose_table.arithmetic import size
+from cred_pipeline.checks.result import CONFIDENCE, DifferingCell
 from cred_pipeline.package.files import Package
+from cred_pipeline.package.numbers import Number
+from cred_pipeline.package.prose import sentences
 from cred_pipeline.package.tables import Cell, Table, source_tables
 from cred_pipeline.rbd.align import Alignment, key
 from cred_pipeline.rbd.compare import table_name
-from cred_utils.codebook import Finding, Place
-from cred_utils.matcher import MAX_QUOTE
+from cred_utils.codebook import Finding
 
-_RESCALED = re.compile(r"(?i)multipl(?:y|ied)|rescaled|signs? (?:\w+ )?(?:reversed|flipped)")
+Pair = tuple[Cell, Cell]  # the paper's cell and the file's
+
+SHARED_NUMBERS = 4  # two tables that share this many numbers of two or more decimals are not alike by chance
 
 
 def shipped_tables(package: Package) -> list[Table]:
-    files = (each for each in package.loose_tables if not each.is_shelved and "\\documentclass" not in each.text)
-    return [table for source in files for table in source_tables(source)]
+    """The tables of files that a script names and the manuscript does not include."""
+    tables: list[Table] = []
+    for source in package.loose_tables:
+        is_named = any(PurePosixPath(source.path).stem in script.text for script in package.scripts)
+        if is_named and not source.is_shelved and "\\documentclass" not in source.text:
+            tables += source_tables(source)
+    return tables
 
 
-def against_shipped(alignment: Alignment, package: Package) -> Finding | None:
-    """A finding needs a script that names the file, and a cell whose difference has no innocent reading."""
-    if not alignment.differing or _RESCALED.search(alignment.paper.notes):
-        return None
-    differing = {(cell.row, cell.column) for cell, _ in alignment.differing}
-    agreeing = [cell for cell, _ in alignment.pairs if (cell.row, cell.column) not in differing]
-    telling = [pair for pair in alignment.differing if _is_telling(*pair, agreeing, alignment)]
-    ours, theirs = zip(*(telling or alignment.differing), strict=True)
-    name = PurePosixPath(theirs[0].source.path).stem
-    is_shown = telling and _is_one_table(alignment, agreeing) and any(name in script.text for script in package.scripts)
-    how = how_it_differs(ours[0].row_label, ours[0].text, theirs[0].text, len(ours))
-    return Finding.at(
-        _rows(alignment.paper, ours),
-        "EXE-TABLE",
-        f"{table_name(alignment.paper)} disagrees with the table file {theirs[0].source.path}: {how}.",
-        confidence=graded(85 if alignment.agreeing >= len(ours) else 80, is_shown=is_shown),
-        counterpart=_rows(alignment.generated, theirs),
+def is_typed(table: Table, package: Package) -> bool:
+    """Whether all its numbers stand in files that a person wrote: main files, and those with running text."""
+    written = {source.path for source in package.documents}
+    written |= {sentence.source.path for sentence in sentences(package) if sentence.kind == "text"}
+    return all(cell.source.path in written for cell in table.cells if cell.numbers)
+
+
+def differences(alignment: Alignment) -> list[Pair]:
+    """All cells that hold the same quantity and differ, or none if rounding, scale or sign could explain them all."""
+    differing = set(alignment.differing)
+    agreeing = [pair[0] for pair in alignment.pairs if pair not in differing]
+    if not _is_one_table(alignment, agreeing):
+        return []
+    pairs = [pair for pair in alignment.differing if _is_same_row(pair, agreeing) and _is_same_column(pair, agreeing)]
+    if _has_one_factor(pairs) or all(_has_innocent_reading(pair) for pair in pairs):
+        return []
+    return pairs
+
+
+def against_shipped(alignment: Alignment, pairs: list[Pair]) -> tuple[Finding, tuple[DifferingCell, ...]]:
+    cells = tuple(
+        DifferingCell(
+            row=ours.row_label,
+            column=column_name(ours),
+            paper=ours.text,
+            generated=theirs.text,
+            place=ours.place,
+            counterpart=theirs.place,
+        )
+        for ours, theirs in pairs
     )
+    opening = f"{table_name(alignment.paper)} disagrees with {pairs[0][1].source.path}, which a script names."
+    rationale = f"{opening} {list_cells(cells, 'the file')}"
+    if unpaired := len(alignment.left_over) + len(alignment.differing) - len(pairs):
+        rationale += f" Cells that were not compared, for want of the same quantity in the file: {unpaired}."
+    finding = Finding.at(
+        rows_place(alignment.paper, [ours for ours, _ in pairs]),
+        "EXE-TABLE",
+        rationale,
+        confidence=CONFIDENCE,
+        counterpart=rows_place(alignment.generated, [theirs for _, theirs in pairs]),
+    )
+    return finding, cells
 
 
 def _is_one_table(alignment: Alignment, agreeing: list[Cell]) -> bool:
-    """Whether the two have one label or caption, or share more digits than chance gives."""
     ours, theirs = alignment.paper, alignment.generated
-    shared = {number.value for cell in agreeing for number in cell.numbers if number.precision > 1}
-    return ours.label == theirs.label != "" or key(ours.caption) == key(theirs.caption) != "" or len(shared) > 3
+    if ours.label == theirs.label != "" or key(ours.caption) == key(theirs.caption) != "":
+        return True
+    return len({each.value for cell in agreeing for each in cell.numbers if each.precision > 1}) >= SHARED_NUMBERS
 
 
-def _is_telling(ours: Cell, theirs: Cell, agreeing: list[Cell], alignment: Alignment) -> bool:
-    """Whether the two cells hold one quantity, and differ by more than a second rounding or a change of scale."""
-    if not ours.numbers or len(ours.numbers) != len(theirs.numbers):
+def _is_same_row(pair: Pair, agreeing: list[Cell]) -> bool:
+    """Whether the rows have one label, or two other cells in common."""
+    ours, theirs = pair
+    return key(ours.row_label) == key(theirs.row_label) or sum(cell.row == ours.row for cell in agreeing) > 1
+
+
+def _is_same_column(pair: Pair, agreeing: list[Cell]) -> bool:
+    """Whether the columns have one heading, or two decimals in common. A sample size in common shows nothing."""
+    ours, theirs = ({key(text) for text in cell.headers} for cell in pair)
+    our_words, their_words = ({text for text in headings if not text.isdigit()} for headings in (ours, theirs))
+    if ours == theirs or (our_words and their_words and (our_words <= their_words or their_words <= our_words)):
+        return True
+    decimals = [cell for cell in agreeing if any(number.precision > 0 for number in cell.numbers)]
+    return sum(cell.column == pair[0].column for cell in decimals) > 1
+
+
+def _has_one_factor(pairs: list[Pair]) -> bool:
+    """Whether several different numbers all differ by one factor, as when a variable is reversed or standardised."""
+    numbers = [both for ours, theirs in pairs for both in zip(ours.numbers, theirs.numbers, strict=False)]
+    if len(numbers) > 1 and all(abs(ours).agrees(abs(theirs)) for ours, theirs in numbers):
+        return True
+    if len({ours.value for ours, _ in numbers}) < 3:
         return False
-    headings = [{key(text) for text in cell.headers} for cell in (ours, theirs)]
-    is_same_row = key(ours.row_label) == key(theirs.row_label) or sum(each.row == ours.row for each in agreeing) > 1
-    is_same_table = alignment.paper.label == alignment.generated.label != ""
-    is_same_column = headings[0] == headings[1] or is_same_table or any(each.column == ours.column for each in agreeing)
-    is_innocent = all(
-        (a.precision > 0 and abs(a.value - b.value) <= 10 ** -min(a.precision, b.precision))
-        or any(abs(a).agrees(abs(b).scaled(power)) for power in (-3, -2, 2, 3))
-        for a, b in zip(ours.numbers, theirs.numbers, strict=True)
-    )
-    return is_same_row and is_same_column and not is_innocent
+    factors = [size(ours).over(size(theirs)) for ours, theirs in numbers]
+    low, high = max(each.low for each in factors), min(each.high for each in factors)
+    return low <= high and not 0.5 < low < 2  # numbers that have merely drifted may share a factor near one
 
 
-def how_it_differs(row: str, paper: str, generated: str, count: int) -> str:
-    others = f", and {count - 1} more cell{'s differ' if count > 2 else ' differs'}" if count > 1 else ""
-    return f"the paper has {paper} in place of {generated}{f' in the row “{row}”' if row else ''}{others}"
+def _has_innocent_reading(pair: Pair) -> bool:
+    ours, theirs = pair
+    return all(map(_is_rounded_or_scaled, ours.numbers, theirs.numbers))
 
 
-def _rows(table: Table, cells: tuple[Cell, ...]) -> Place:
-    """These cells' rows, as far as they fit in a quote with the first."""
-    first = cells[0]
-    own = [cell for each in cells for cell in table.rows[each.row].cells if cell.source == first.source]
-    start = min(cell.start for cell in [first, *own] if first.end - cell.start <= MAX_QUOTE or cell is first)
-    return first.source.place(
-        start, max((cell.end for cell in own if cell.end - start <= MAX_QUOTE), default=first.end)
-    )
+def _is_rounded_or_scaled(ours: Number, theirs: Number) -> bool:
+    precision = min(ours.precision, theirs.precision)
+    is_rounded_twice = ours.precision > 0 and abs(ours.value - theirs.value).scaleb(precision) <= 1
+    is_scaled = any(abs(ours).agrees(abs(theirs).scaled(power)) for power in (-3, -2, 2, 3))
+    return ours.agrees(theirs) or is_rounded_twice or is_scaled

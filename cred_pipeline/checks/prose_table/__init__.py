@@ -1,85 +1,88 @@
-"""The prose–table check: ties what the text says to cells of its tables, and reports where they conflict."""
+"""The prose–table check: arithmetic on the statistics that a paper prints, in its tables and in its text."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 
-from cred_pipeline.checks.prose_table.claims import Claim, read_claims
-from cred_pipeline.checks.prose_table.conflicts import against_table
-from cred_pipeline.checks.prose_table.consistency import is_testable, within_sentence, within_table
-from cred_pipeline.checks.prose_table.context import Contexts
-from cred_pipeline.checks.prose_table.entries import Entry, read_entries
-from cred_pipeline.checks.prose_table.figures import Figure
-from cred_pipeline.checks.prose_table.significance import attach_significance
-from cred_pipeline.checks.prose_table.slips import with_slips
-from cred_pipeline.checks.prose_table.ties import Reading, read_ties
-from cred_pipeline.checks.prose_table.units import unit_findings
-from cred_pipeline.checks.result import CheckResult, as_lead, by_confidence
+from cred_pipeline.checks.places import table_place
+from cred_pipeline.checks.prose_table.consistency import Outcome, within_sentence, within_table, wording
+from cred_pipeline.checks.prose_table.from_tables import Entry, read_entries
+from cred_pipeline.checks.prose_table.from_text import Quote, read_quotes
+from cred_pipeline.checks.prose_table.quotations import against_tables
+from cred_pipeline.checks.prose_table.references import read_references
+from cred_pipeline.checks.prose_table.statistics import MIXED_INFERENCE
+from cred_pipeline.checks.result import CheckResult, NotChecked
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.prose import Sentence, sentences
-from cred_pipeline.package.tables import paper_tables
-from cred_utils.codebook import Finding
+from cred_pipeline.package.tables import Table, paper_tables
+from cred_utils.codebook import Place
+
+__all__ = ["check"]
 
 
 def check(package: Package) -> CheckResult:
-    """A number that cannot be tied to a cell is counted as unchecked, never as right or wrong."""
-    tables, prose = paper_tables(package), sentences(package)
-    by_table = {table: read_entries(table) for table in tables}
-    contexts = Contexts(prose, tables)
-    claims: list[Claim] = []
-    previous: list[Claim] = []
-    for position, sentence in enumerate(prose):
-        own = read_claims(sentence, position) if sentence.kind != "table note" else []
-        attach_significance(own, sentence, previous)
-        claims += own
-        previous = own
-    entries = [entry for table in tables for entry in by_table[table]]
-    readings = list(with_slips(read_ties(claims, entries, contexts), entries, contexts))
-    by_claim = _about_claims(readings, prose, entries)
-    reported = {place for finding in by_claim.values() for place in (finding.place, finding.counterpart)}
-    others = [*filter(None, map(within_table, by_table.values()))]
-    others = others if len(others) < 3 else []  # a fault in many tables is a convention, or a legend that was misread
-    findings = [*by_claim.values(), *(finding for finding in others if finding.place not in reported)]
-    tied = sum(bool(reading.firm or reading.claim in by_claim) for reading in readings)
-    estimates = [is_testable(entry) for entry in entries if entry.is_estimate]
+    """Each table with numbers and each sentence with statistics is either compared or listed as not checked."""
+    is_mixed = any(MIXED_INFERENCE in source.text for source in package.sources.values())
+    quotes = {each: read_quotes(each) for each in sentences(package) if each.kind in ("text", "footnote")}
+    all_quotes = [quote for own in quotes.values() for quote in own]
+    entries = {table: read_entries(table, all_quotes) for table in paper_tables(package)}
+    tables = [
+        (table_place(table), within_table(table, own, is_mixed=is_mixed))
+        for table, own in entries.items()
+        if any(cell.is_numeric for cell in table.cells)
+    ]
+    prose = _sentence_outcomes(quotes, entries, is_mixed)
+    open_tables, open_prose = _not_checked(tables), _not_checked(prose)
     return CheckResult(
-        by_confidence(findings),
-        {
-            "numbers in the text compared with a table cell": tied,
-            "estimates in tables compared with their own stars, p-value or interval": sum(estimates),
+        findings=tuple(outcome.finding for _, outcome in prose + tables if outcome.finding),
+        checked={
+            "tables whose statistics were compared with each other": len(tables) - len(open_tables),
+            "sentences whose statistics were compared with each other or with a table": len(prose) - len(open_prose),
         },
-        {
-            "numbers in the text that could not be tied to a table cell": len(readings) - tied,
-            "estimates in tables with no two statistics to compare": len(estimates) - sum(estimates),
+        unchecked={
+            "tables whose statistics could not be compared": len(open_tables),
+            "sentences whose statistics could not all be compared": len(open_prose),
         },
+        not_checked=(*open_tables, *open_prose),
     )
 
 
-def _about_claims(readings: list[Reading], prose: tuple[Sentence, ...], entries: list[Entry]) -> dict[Claim, Finding]:
-    """At most one report for a claim. A fault that the text repeats is reported where it first stands.
+def _not_checked(outcomes: list[tuple[Place, Outcome]]) -> list[NotChecked]:
+    return [NotChecked(place, outcome.abstention) for place, outcome in outcomes if outcome.abstention]
 
-    Wording that recurs is more often a convention that was misread than a slip, so it is a lead.
-    """
-    units = dict(unit_findings(readings, prose))
-    is_corrected = any(re.search(r"bias[- ]correct|rdrobust", sentence.plain) for sentence in prose)
-    p_values = Counter(each.p.value for each in (*entries, *(reading.claim for reading in readings)) if each.p)
-    p_values.update(each.value.value for each in entries if each.is_p_value)
-    earlier: dict[tuple[str | None, object], list[tuple[Claim, Figure | None]]] = defaultdict(list)
-    found: dict[Claim, Finding] = {}
-    for reading in readings:
-        claim = reading.claim
-        claim.is_other_p = bool(claim.p and claim.relation == "=" and p_values[claim.p.value] > 1)
-        if finding := (
-            against_table(reading, entries=len(entries))
-            or units.get(claim)
-            or within_sentence(reading, is_bias_corrected=is_corrected)
-        ):
-            tie = reading.ties[0][0] if reading.ties else None
-            said = claim.value and claim.value.times(1 / tie.scale if tie else 1)
-            others = earlier[finding.code, tie.entry.value[:2] if tie else finding.rationale]
-            alike = (each for each, other in others[-20:] if said == other or (said and other and said.fits(other)))
-            if not (first := next(alike, None)):
-                others.append((claim, said))
-                found[claim] = finding
-            elif finding.code != "PTI-NUM":
-                found[first] = as_lead(found[first])
-    return found
+
+def _sentence_outcomes(
+    quotes: dict[Sentence, list[Quote]], by_table: dict[Table, list[Entry]], is_mixed: bool
+) -> list[tuple[Place, Outcome]]:
+    """One outcome for each sentence with statistics: its first finding, or else its first abstention."""
+    entries = [entry for own in by_table.values() for entry in own]
+    paragraphs: dict[int, str] = defaultdict(str)
+    for sentence in quotes:
+        paragraphs[sentence.paragraph] += f" {sentence.plain}"
+    outcomes = []
+    for sentence, reference in zip(quotes, read_references(list(quotes), list(by_table)), strict=True):
+        by_quote = []
+        for quote in quotes[sentence]:
+            related = [*reference.tables, *_tables_with(quote, entries)]
+            context = " ".join([paragraphs[sentence.paragraph], *map(wording, related)])
+            with_itself = within_sentence(quote, context, is_mixed=is_mixed)
+            by_quote.append(_either(against_tables(quote, reference, entries), with_itself))
+        if by_quote:
+            faults = [each for each in by_quote if each.finding]
+            abstentions = [each for each in by_quote if each.abstention]
+            outcomes.append((sentence.place, (faults or abstentions or by_quote)[0]))
+    return outcomes
+
+
+def _tables_with(quote: Quote, entries: list[Entry]) -> list[Table]:
+    """The tables that print the quote's estimate. Their notes may name its method."""
+    if quote.estimate is None:
+        return []
+    return list(dict.fromkeys(each.table for each in entries if each.estimate.value == quote.estimate.value))
+
+
+def _either(with_tables: Outcome, with_itself: Outcome) -> Outcome:
+    """A quote counts as compared if one of the two comparisons could be made."""
+    if with_tables.finding or with_itself.finding:
+        return with_tables if with_tables.finding else with_itself
+    if with_tables.abstention and with_itself.abstention:
+        return Outcome(abstention=f"{with_tables.abstention} {with_itself.abstention}")
+    return Outcome()

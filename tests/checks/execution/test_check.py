@@ -29,3 +29,12 @@ def test_a_typed_table_that_differs_gives_one_finding_with_or_without_a_run(tmp_
     (rerun,), (shipped,) = findings(root), findings(root, run=False)
     assert (rerun.code, rerun.line) == (shipped.code, shipped.line) == ("EXE-TABLE", 7)
     assert (shipped.quote, shipped.counterpart.quote) == ("Treated & 0.52", "Treated & 0.25")
+
+
+def test_a_rerun_lists_the_differing_cells(tmp_path):
+    package = read_package(small_package(tmp_path, **{"tables/main.tex": effect_table("0.52").replace("480", "48")}))
+    result = check(package, Gate(trust=True).check(package))
+    (found,) = result.findings
+    cells = [(cell.row, cell.paper, cell.generated) for cell in result.cells[found]]
+    assert cells == [("Treated", "0.52", "0.25"), ("Observations", "48", "480")]
+    assert all(text in found.rationale for cell in cells for text in cell)
