@@ -8,7 +8,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cred_pipeline.checks.excerpt import excerpt
-from cred_pipeline.checks.rules import visible_texts
 from cred_pipeline.review.verification import Verification
 from cred_utils import codebook
 
@@ -34,7 +33,7 @@ def report_page(name: str, result: Verification) -> str:
         result=result,
         headline=_headline(result),
         gate=_gate(result),
-        excerpt=partial(excerpt, texts=visible_texts(result.package, result.record)),
+        excerpt=partial(excerpt, texts=result.texts),
         codes=codebook.CODES,
         chapters=codebook.CHAPTERS,
         codebook=codebook.VERSION,
@@ -48,19 +47,22 @@ def summary(name: str, result: Verification) -> str:
     if len(result.findings) > SHOWN:
         lines.append(f"The report has {len(result.findings) - SHOWN} more.")
     if count := len(result.leads):
-        lines.append(f"The report also has {count} lead{'s' * (count > 1)}, which the checks could not establish.")
+        lines.append(f"Leads, which the files do not settle: {count}. See the report.")
     if result.unlocated:
         lines.append(f"Set apart, since the quote is not in the package: {len(result.unlocated)}.")
-    lines += [_gate(result), *result.gaps]
-    return "\n  ".join([f"{name}: {_headline(result)}", *lines])
+    lines += [_gate(result), *result.gaps, *result.masked]
+    opening = [result.warning, _headline(result)] if result.warning else [_headline(result)]
+    return f"{name}: " + "\n  ".join([*opening, *lines])
 
 
 def _headline(result: Verification) -> str:
     counts = Counter(each.finding.chapter for each in result.findings)
+    if not counts and not result.compared_something:
+        return "Nothing could be compared."
     if not counts:
         return "No findings. That does not verify the paper: the checks cover only part of it."
     parts = (f"{counts[each]} {title.lower()}" for each, title in codebook.CHAPTERS.items() if counts[each])
-    return f"{counts.total()} finding{'s' * (counts.total() > 1)}: {', '.join(parts)}."
+    return f"{counts.total()} finding{'s' if counts.total() > 1 else ''}: {', '.join(parts)}."
 
 
 def _gate(result: Verification) -> str:

@@ -1,118 +1,124 @@
 """Has language models review packages."""
 
 import sys
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from cred_pipeline.models.calls import Message, Reply, Request
-from cred_pipeline.models.client import THREADS, ModelAccess, Models, open_models
+from cred_pipeline.models.calls import Reply, Request
+from cred_pipeline.models.client import THREADS, ModelAccess, Models, estimate, open_models
 from cred_pipeline.models.faults import Unanswered
-from cred_pipeline.models.prices import Usage
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.package.files import Package, open_package
-from cred_pipeline.rbd.record import RECORD_FILE
-from cred_pipeline.review import prompt
-from cred_pipeline.review.replies import read_reply
+from cred_pipeline.review.conduct import conduct, likely_requests
+from cred_pipeline.review.plan import Plan, make_plan, room_for
+from cred_pipeline.review.result import Review
 from cred_pipeline.review.task import Task
-from cred_utils.codebook import Finding
+from cred_pipeline.review.view import View, view_of
+from cred_utils.errors import CredError
+
+Progress = Callable[[Request], None]
 
 
 class Job(NamedTuple):
-    """`package` may be a folder or a zip archive. `record` is the gate's record of it."""
+    """`package` may be a folder or a zip archive. `record` is the gate's record of it.
+
+    A study counts a quick review that is too long or cut off as a miss, as the CRED paper does. With `best_effort` it
+    is made in parts or kept in part, as a deep one always is, and a call that fails costs only its share of the review.
+    """
 
     spec: ModelSpec
     package: Path | Package
     record: str
     replicate: int = 1
     task: Task = Task()
+    best_effort: bool = False
 
 
-@dataclass(frozen=True)
-class Refuted:
-    """A candidate that the second look turned down."""
-
-    finding: Finding
-    reason: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Review:
-    """Only an "ok" review has findings, and `located` says of each whether its quote is in the package.
-
-    `detail` gives the cause of any other status, or names findings that were left out. None means unknown.
-    """
-
-    status: Literal["ok", "refused", "truncated", "invalid", "too_long", "failed"]
-    findings: tuple[Finding, ...] = ()
-    located: tuple[bool, ...] = ()
-    detail: str = ""
-    usage: Usage | None = None
-    cost_usd: float | None = None
-    harness_version: str = ""
-    leads: tuple[Finding, ...] = ()
-    refuted: tuple[Refuted, ...] = ()
-    characters_sent: int = 0
-    characters_received: int = 0
+class _Work(NamedTuple):
+    spec: ModelSpec
+    plan: Plan
+    best_effort: bool
 
 
 def review_request(package: Package, record: str, replicate: int = 1) -> Request:
-    """Its `id` names the offline request and reply. The record is no part of that id, since it varies with R."""
-    return Request(
-        messages=(Message("user", prompt.TEXT),),
-        files={path: source.text for path, source in package.sources.items()} | {RECORD_FILE: record},
-        schema=prompt.SCHEMA,
-        replicate=replicate,
-        tied_to=f"prompt {prompt.VERSION} package {package.digest}",
-    )
+    """The quick review's request. Its `id` names the offline request and reply."""
+    return make_plan(view_of(package, record, Task()), Task(), replicate).requests[0]
 
 
-def review_all(jobs: Iterable[Job], access: ModelAccess) -> list[Review | None]:
-    """A review for each job, in order, or None where an offline reply is missing.
+def review_all(jobs: Iterable[Job], access: ModelAccess, *, progress: Progress | None = None) -> list[Review | None]:
+    """A review for each job, in order. `progress` is told of each request before it is sent.
 
-    A call that a service leaves unanswered is "failed" in this run, and is made again in the next.
+    None stands for work that is still to do: an offline reply is missing, or a service left a call unanswered.
     """
+    works, planned = _prepare(jobs, access)
+    with open_models([(work.spec, request) for work in planned for request in planned[work]], access) as models:
+        online = [work for work in planned if work.spec.route != "offline"]
+        pending = [work for work in online if not all(models.has(work.spec, each) for each in planned[work])]
+        do = partial(_do, models, progress)
+        results = dict(zip(pending, access.executor.map(do, pending, label="Reviews", threads=THREADS), strict=True))
+        # One package at a time, so that its canonical text is made once.
+        for work in sorted((work for work in planned if work not in results), key=lambda work: id(work.plan.view)):
+            results[work] = do(work)
+    if causes := [each for each in results.values() if isinstance(each, str)]:
+        print(f"Unanswered reviews: {len(causes):,}. Run again to finish them. {causes[-1]}", file=sys.stderr)
+    return [result if isinstance(result := results[work], Review) else None for work in works]
+
+
+def likely_cost(job: Job, access: ModelAccess) -> float:
+    """Dollars for what is not yet stored."""
+    _, planned = _prepare([job], access)
+    return estimate([(job.spec, request) for requests in planned.values() for request in requests], access)
+
+
+def _prepare(jobs: Iterable[Job], access: ModelAccess) -> tuple[list[_Work], dict[_Work, list[Request]]]:
+    """The work for each job, and the requests of each distinct piece of work."""
 
     @cache
-    def request_for(package: Path | Package, record: str, replicate: int) -> Request:
+    def view_for(package: Path | Package, record: str, task: Task) -> View:
         if isinstance(package, Package):
-            return review_request(package, record, replicate)
+            return view_of(package, record, task)
         with open_package(package) as opened:
-            return review_request(opened, record, replicate)
+            return view_of(opened, record, task)
 
-    calls = [(spec, request_for(package, record, replicate)) for spec, package, record, replicate, _ in jobs]
-    with open_models(calls, access) as models:
-        pending = [call for call in dict.fromkeys(calls) if call[0].route != "offline" and not models.has(*call)]
-        answers = access.executor.map(partial(_ask, models), pending, label="Model calls", threads=THREADS)
-        causes = {call: cause for call, cause in zip(pending, answers, strict=True) if cause}
-        reviews: list[Review | None] = [None] * len(calls)
-        # One package at a time, so that its canonical text is made once.
-        for index in sorted(range(len(calls)), key=lambda index: calls[index][1].content):
-            spec, request = call = calls[index]
-            if call in causes:
-                reviews[index] = Review(status="failed", detail=causes[call])
-            elif reply := models.ask(spec, request):
-                reviews[index] = _review(reply, request)
-    if causes:
-        last = list(causes.values())[-1]
-        print(f"Unanswered calls: {len(causes):,}. They are misses until a later run. {last}", file=sys.stderr)
-    return reviews
+    plan_for = cache(make_plan)
+
+    def work_for(job: Job, models: Models) -> _Work:
+        view = view_for(job.package, job.record, job.task)
+        best_effort = job.best_effort or job.task.depth == "deep"
+        room = room_for(job.spec, job.task) if best_effort else None
+        plan = plan_for(view, job.task, job.replicate, room=room, best_effort=best_effort)
+        if job.task == Task() and (view.masked or len(plan.parts) != 1) and job.spec.route != "offline":
+            # A reply to the whole, unmasked package may have been paid for. Such a request is never sent again.
+            whole = make_plan(view, job.task, job.replicate, best_effort=best_effort)
+            unmasked = replace(whole.requests[0], files=view.real)
+            earlier = models.stored(job.spec, unmasked)
+            if earlier and not (best_effort and earlier.status == "too_long"):
+                plan = replace(whole, requests=(unmasked,))
+        return _Work(job.spec, plan, job.best_effort)
+
+    with open_models([], access) as models:
+        works = [work_for(job, models) for job in jobs]
+        return works, {work: likely_requests(work.plan, partial(models.stored, work.spec)) for work in works}
 
 
-def _ask(models: Models, call: tuple[ModelSpec, Request]) -> str | None:
-    """Leaves the reply in the store, or returns why there is none."""
+def _do(models: Models, progress: Progress | None, work: _Work) -> Review | str | None:
+    """The review, or why a call went unanswered, or None if an offline reply is missing."""
+
+    def ask(request: Request) -> Reply | None:
+        if progress and not models.has(work.spec, request):
+            progress(request)
+        try:
+            return models.ask(work.spec, request)
+        except CredError as fault:
+            if not work.best_effort:
+                raise
+            advice = " Run the command again to finish." if isinstance(fault, Unanswered) else ""
+            return Reply(status="failed", detail=f"{fault}{advice}")
+
     try:
-        models.ask(*call)
+        return conduct(work.plan, ask)
     except Unanswered as fault:
         return str(fault)
-    return None
-
-
-def _review(reply: Reply, request: Request) -> Review:
-    review = partial(Review, usage=reply.usage, cost_usd=reply.cost_usd, harness_version=reply.harness_version)
-    review = partial(review, characters_sent=request.characters, characters_received=len(reply.text))
-    if reply.status != "ok":
-        return review(status=reply.status, detail=reply.detail)
-    return review(**vars(read_reply(reply.text, request.files)))

@@ -8,19 +8,22 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from typing import Any, Literal
 
 from pylatexenc.latex2text import get_default_latex_context_db
 
-from cred_utils.codebook import CHAPTERS, CODES, SEVERITIES, Finding, Place
+from cred_utils.codebook import CHAPTERS, SEVERITIES, Codebook, Finding, Place
 from cred_utils.matcher import locate, occurs
 
 MAX_REPLY = 2_000_000  # characters
 _MAX_ATTEMPTS = 200  # places at which JSON may start
+_STANDARD = Codebook()
 _START = re.compile(r'\{\s*"|\[\s*\{\s*"')
+_MAX_OBJECTS, _MAX_OBJECT_LENGTH = 3000, 20_000  # in a reply that is read one object at a time
+_ANSWER = re.compile(r'\{\s*(?:"\w+"\s*:\s*\[\s*\]\s*,\s*)?"findings"\s*:\s*\[\s*\{', re.IGNORECASE)
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
 _CUT_TAIL = re.compile(r"[\w.+-]*+\s*+(```\s*+)?")
@@ -37,32 +40,81 @@ _SEVERITIES |= dict.fromkeys(("high", "major", "critical"), "severe")
 
 @dataclass(frozen=True)
 class ParsedReply:
-    """`located` says for each finding whether its quote is in the package. `detail` names what was left out."""
+    """`located` says for each finding whether its quote is in the package, and `items` holds it as it was typed.
+
+    `left_out` counts the findings that were malformed, and `detail` names them.
+    """
 
     status: Literal["ok", "refused", "truncated", "invalid"]
     findings: tuple[Finding, ...] = ()
     located: tuple[bool, ...] = ()
     detail: str = ""
+    left_out: int = 0
+    items: tuple[dict[str, Any], ...] = ()
 
 
-def read_reply(text: str, files: Mapping[str, str]) -> ParsedReply:
+def read_reply(
+    text: str, files: Mapping[str, str], codebook: Codebook = _STANDARD, *, keep_cut: bool = False
+) -> ParsedReply:
     """The findings in the reply's order. A located quote has the package's own text, file and line.
 
-    A quote that is not there stays as the model gave it. A counterpart that is not there is dropped.
+    A quote that is not there stays as the model gave it. A counterpart that is not there is dropped. Broken JSON costs
+    only the finding that it is in. A reply that stops in the middle is "truncated", and gives its whole findings only
+    with `keep_cut`.
     """
     if len(text) > MAX_REPLY:
         return ParsedReply("invalid", detail=f"The reply has more than {MAX_REPLY:,} characters.")
-    items = _findings_list(_THINKING.sub("", text.removeprefix("\ufeff")))
-    if isinstance(items, ParsedReply):
-        return items
-    items = [_lower_keys(item) for item in items]
+    listed = _findings_list(_without_thinking(text))
+    if not isinstance(listed, ParsedReply):
+        return _read_items(listed, files, codebook)
+    whole = objects_with("chapter", text)
+    if not whole or (listed.status == "truncated" and not keep_cut):
+        return listed
+    saved = _read_items(whole, files, codebook)
+    if listed.status == "truncated":
+        return replace(saved, status="truncated", detail=f"{listed.detail} {saved.detail}".strip())
+    broken = max(1, len(re.findall(r'"chapter"\s*:', _without_thinking(text))) - len(whole))
+    detail = f"The reply's JSON is broken. Findings that may have been lost: {broken}. {saved.detail}"
+    return replace(saved, detail=detail.strip(), left_out=saved.left_out + broken)
+
+
+def objects_with(key: str, text: str) -> list[dict[str, Any]]:
+    """Each whole JSON object that has `key`, with its strings as typed, however broken the text around it is."""
+    typed = _as_typed(_without_thinking(text[:MAX_REPLY]))
+    found = []
+    for start in islice(re.finditer(r'\{\s*"', typed), _MAX_OBJECTS):
+        rest = typed[start.start() : start.start() + _MAX_OBJECT_LENGTH]
+        with suppress(RecursionError, ValueError):
+            item = _lower_keys(json.JSONDecoder(strict=False).raw_decode(_without_last_commas(rest))[0])
+            if key in item:
+                found.append(item)
+    return found
+
+
+def place_in(value: Any, files: Mapping[str, str]) -> Place | None:
+    """Where the quote of a typed object, or a bare quote, is in the files. None if it is not there."""
+    item = {"quote": value} if isinstance(value, str) else _lower_keys(value)
+    if not _has_quote(item):
+        return None
+    place, found = _place(item, files, _shows_bare_latex(item["quote"]))
+    return place if found else None
+
+
+def text_in(item: dict[str, Any], key: str) -> str:
+    """A field of a typed object as text, or "" if it is none."""
+    typed = item.get(key)
+    return _readings(typed, _shows_bare_latex(typed))[0].strip() if isinstance(typed, str) else ""
+
+
+def _read_items(listed: list[Any], files: Mapping[str, str], codebook: Codebook) -> ParsedReply:
+    items = [_lower_keys(item) for item in listed]
     is_unescaped = any(_shows_bare_latex(typed) for item in items for typed in _strings(item))
-    confidences = [_number(item.get("confidence")) or 0 for item in items]
+    confidences = [as_number(item.get("confidence")) or 0 for item in items]
     in_shares = all(each <= 1 for each in confidences) and any(0 < each < 1 for each in confidences)
-    findings, located, notes = [], [], []
+    findings, located, kept, notes = [], [], [], []
     for number, item in enumerate(items, start=1):
         try:
-            finding, found = _finding(item, files, is_unescaped, 100 if in_shares else 1)
+            finding, found = _finding(item, files, is_unescaped, 100 if in_shares else 1, codebook)
         except ValueError as fault:
             notes.append(f"Finding {number} was left out: {fault}.")
             continue
@@ -70,25 +122,43 @@ def read_reply(text: str, files: Mapping[str, str]) -> ParsedReply:
             notes.append(f"Finding {number} has a code that is not in chapter {finding.chapter}.")
         findings.append(finding)
         located.append(found)
+        kept.append(item)
     return ParsedReply(
-        "ok" if findings or not items else "invalid", tuple(findings), tuple(located), " ".join(notes[:10])
+        status="ok" if findings or not items else "invalid",
+        findings=tuple(findings),
+        located=tuple(located),
+        detail=" ".join(notes[:10]),
+        left_out=len(items) - len(kept),
+        items=tuple(kept),
     )
 
 
+def _without_thinking(text: str) -> str:
+    return _THINKING.sub("", text.removeprefix("\ufeff"))
+
+
+def _as_typed(text: str) -> str:
+    """JSON whose strings decode to the characters that were typed, backslashes included."""
+    return re.sub(r"\\.", lambda match: "\\\\" + json.dumps(match[0][1])[1:-1], text, flags=re.DOTALL)
+
+
+def _without_last_commas(typed: str) -> str:
+    if not re.search(r",\s*+[\]}]", typed):
+        return typed
+    return _STRING_OR_LAST_COMMA.sub(lambda match: match[1] or " ", typed)
+
+
 def _findings_list(text: str) -> list[Any] | ParsedReply:
-    """The last list of findings that is not empty, with its strings as typed. A cut or broken one is never mended."""
+    """The last list of findings that is not empty, with its strings as typed. Or else why there is none."""
     if re.fullmatch(r"(```\w*+)?\s*+\[\s*+\]\s*+(```)?", text.strip()):
         return []
-    typed = re.sub(r"\\.", lambda match: "\\\\" + json.dumps(match[0][1])[1:-1], text, flags=re.DOTALL)
+    typed = _as_typed(text)
     decoder = json.JSONDecoder(strict=False)
     found: list[Any] | None = None
     broken, end = False, 0
-    has_last_commas = re.search(r",\s*+[\]}]", typed)
     for start in islice((match.start() for match in _START.finditer(typed) if match.start() >= end), _MAX_ATTEMPTS):
-        rest = typed[start:]
-        if has_last_commas:
-            rest = _STRING_OR_LAST_COMMA.sub(lambda match: match[1] or " ", rest)
-        is_answer = re.match(r'\{\s*"findings"\s*:\s*\[\s*\{', rest, re.IGNORECASE)
+        rest = _without_last_commas(typed[start:])
+        is_answer = _ANSWER.match(rest)
         try:
             value, length = decoder.raw_decode(rest)
         except json.JSONDecodeError as fault:
@@ -103,7 +173,7 @@ def _findings_list(text: str) -> list[Any] | ParsedReply:
         end = start + length
         if isinstance(listed := _lower_keys(value).get("findings"), list):
             found = listed or found or []
-        elif isinstance(value, list) and not (broken or found) and "quote" in _lower_keys(value[0]):
+        elif isinstance(value, list) and not (broken or found) and {"chapter", "code"} & set(_lower_keys(value[0])):
             found = value
     if found or (found is not None and not broken):
         return found
@@ -114,11 +184,13 @@ def _findings_list(text: str) -> list[Any] | ParsedReply:
     )
 
 
-def _finding(item: dict[str, Any], files: Mapping[str, str], is_unescaped: bool, scale: int) -> tuple[Finding, bool]:
+def _finding(
+    item: dict[str, Any], files: Mapping[str, str], is_unescaped: bool, scale: int, codebook: Codebook
+) -> tuple[Finding, bool]:
     code = _label(item.get("code"))
     chapter = next((each for each in (_label(item.get("chapter"))[:3], code[:3]) if each in CHAPTERS), None)
     severity = _SEVERITIES.get(_label(item.get("severity")).lower())
-    confidence = _number(item.get("confidence"))
+    confidence = as_number(item.get("confidence"))
     if not _has_quote(item):
         raise ValueError("it has no quote")
     if chapter is None:
@@ -137,7 +209,9 @@ def _finding(item: dict[str, Any], files: Mapping[str, str], is_unescaped: bool,
         file=place.file,
         line=place.line,
         chapter=chapter,
-        code=next((each for each in (code, f"{chapter}-{code}") if each in CODES and each[:3] == chapter), None),
+        code=next(
+            (each for each in codebook.codes if each in {code, f"{chapter}-{code}"} and each[:3] == chapter), None
+        ),
         rationale=_readings(rationale, is_unescaped)[0] if isinstance(rationale, str) else "",
         severity=severity,
         confidence=round(confidence * scale, 6),
@@ -149,7 +223,7 @@ def _finding(item: dict[str, Any], files: Mapping[str, str], is_unescaped: bool,
 def _place(item: dict[str, Any], files: Mapping[str, str], is_unescaped: bool) -> tuple[Place, bool]:
     """Verbatim text comes before canonical, and the named file before the others."""
     named = re.sub(r"\\+/?", "/", item["file"]).strip() if isinstance(item.get("file"), str) else ""
-    line = _number(item.get("line"))
+    line = as_number(item.get("line"))
     line = int(line) if line and 1 <= line < 1e9 else None
     path = f"/{named.lower()}"
     meant = [file for file in files if path.endswith(f"/{file.lower()}") or file.lower().endswith(path)]
@@ -237,7 +311,7 @@ def _label(value: Any) -> str:
     return re.sub(r"[\s_]+", "-", value.strip().upper()) if isinstance(value, str) else ""
 
 
-def _number(value: Any) -> float | None:
+def as_number(value: Any) -> float | None:
     """A number, or the one that starts a string such as "85%" or "12-14"."""
     if isinstance(value, str):
         match = re.match(r"\s*(\d{1,9}(?:\.\d+)?)", value)

@@ -81,7 +81,7 @@ def test_a_zip_from_windows_gives_the_same_result(tmp_path, capsys, encoding):
 def test_a_models_findings_are_merged_or_set_apart_and_stored(tmp_path, capsys):
     root = small_package(tmp_path / "p", WRONG)
     with Service(reply("rose by 0.25 (SE 0.03)", "Words that the paper lacks.")) as service:
-        options = ["--model", "local", "--base-url", service.spec().base_url]
+        options = ["--depth", "quick", "--model", "local", "--base-url", service.spec().base_url]
         first, again = (cred(capsys, "verify", root, *options) for _ in range(2))
     status, (result,) = first
     assert (status, service.calls, again) == (1, 1, first)
@@ -91,7 +91,7 @@ def test_a_models_findings_are_merged_or_set_apart_and_stored(tmp_path, capsys):
 
 def test_a_model_that_cannot_be_reached_exits_2_with_the_checks_findings(tmp_path, capsys):
     with Service(error(401, "Bad key.")) as service:
-        options = ["--model", "local", "--base-url", service.spec().base_url]
+        options = ["--depth", "quick", "--model", "local", "--base-url", service.spec().base_url]
         status, (result,) = cred(capsys, "verify", small_package(tmp_path / "p", WRONG), *options)
     assert (status, len(result["findings"]), result["coverage"]["models"]["local"]["status"]) == (2, 1, "failed")
 

@@ -65,7 +65,8 @@ def test_an_unanswered_call_is_made_again_and_an_outage_stops_the_run(tmp_path, 
     monkeypatch.setattr(sdk, "PAUSES", ())
     with Service(error(503, "Down"), REPLY, error(503, "Down")) as service:
         jobs = [Job(service.spec(), package, "", replicate) for replicate in range(200)]
-        assert [review_all(jobs[:1], access_in(tmp_path))[0].status for _ in range(2)] == ["failed", "ok"]
+        assert review_all(jobs[:1], access_in(tmp_path)) == [None]
+        assert review_all(jobs[:1], access_in(tmp_path))[0].status == "ok"
         with pytest.raises(CredError, match="in a row"):
             review_all(jobs, access_in(tmp_path))
     assert service.calls < 20

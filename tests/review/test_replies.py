@@ -180,3 +180,20 @@ def test_any_reply_gives_a_sound_reading(change, edits):
 def test_a_reply_past_the_limit_is_refused_unread():
     reading = read_reply('{"findings": []}' + " " * 2_000_000, {})
     assert (reading.status, reading.detail) == ("invalid", "The reply has more than 2,000,000 characters.")
+
+
+@pytest.mark.parametrize("fault", ['"a "b" c"', '"5" wide"', "oops", '"open', '"x"}', '"x" "line": 3'])
+@pytest.mark.parametrize("position", range(3))
+@pytest.mark.parametrize("frame", ['{"findings": @}', '{"verdicts": [], "findings": @, "unchecked": []}', "@"])
+def test_broken_json_costs_only_its_own_finding(fault, position, frame):
+    items = [USUAL | {"quote": quote, "also": [{"quote": "done"}]} for quote in ("0.12", "21, ]")]
+    items.insert(position, USUAL | {"quote": "BAD"})
+    reading = read_reply(frame.replace("@", json.dumps(items, indent=1)).replace('"BAD"', fault), FILES)
+    assert (reading.status, [each.quote for each in reading.findings], reading.left_out) == ("ok", ["0.12", "21, ]"], 1)
+
+
+def test_a_cut_reply_gives_its_whole_findings_only_if_asked():
+    text = reply({}, {"quote": "> 21"})[:-30]
+    assert read_reply(text, FILES).findings == ()
+    kept = read_reply(text, FILES, keep_cut=True)
+    assert (kept.status, [each.quote for each in kept.findings]) == ("truncated", ["0.12"])
