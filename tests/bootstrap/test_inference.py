@@ -15,7 +15,8 @@ from scipy import sparse, stats
 
 from cred_utils.bootstrap import BootstrapWarning, WildClusterBootstrap
 
-CASES = json.loads((Path(__file__).parent / "cases" / "bootstrap.json").read_text())["cases"]
+pytestmark = pytest.mark.filterwarnings("ignore:With . clusters")
+CASES = json.loads((Path(__file__).parents[1] / "cases" / "bootstrap.json").read_text())["cases"]
 EIGHT, TIED, SLOPE = [3, 1, 4, -1, 5, 9, -2, 6], [1, 1, 1, 1, -1, 0], [0, 1]
 
 
@@ -310,7 +311,7 @@ Y, DESIGN, IDS = pairs(EIGHT)
         *(({"clusters": [blank, *IDS[1:]]}, "id is missing") for blank in (None, pd.NA, pd.NaT, " ")),
         ({"clusters": pd.Series([None, *IDS[1:]], dtype="Int64")}, "id is missing"),
         ({"clusters": 0 * IDS}, "one cluster"),
-        ({"clusters": np.column_stack([IDS, IDS])}, "one column"),
+        ({"clusters": np.column_stack([IDS, IDS, IDS])}, "one column, or two"),
         ({"y": pd.Series(Y), "clusters": pd.Series(IDS)[::-1]}, "different indexes"),
     ],
 )
