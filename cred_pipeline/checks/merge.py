@@ -14,7 +14,7 @@ def span_of(place: Place | None, texts: Mapping[str, str]) -> Span | None:
     if place is None or place.file not in texts:
         return None
     found = locate(place.quote, texts[place.file], file=place.file, line=place.line)
-    return found and (place.file, *found)
+    return (place.file, *found) if found else None
 
 
 def overlap(first: Span | None, second: Span | None) -> bool:
@@ -31,7 +31,8 @@ def spot(finding: Finding, texts: Mapping[str, str]) -> tuple[str, int | str]:
     file, start, end = span
     text, middle = texts[file], (start + end) // 2
     line = text.rfind("\n", 0, middle) + 1
-    return file, line + max((match.end() for match in re.finditer(r"[.?!] (?=[A-Z\\])", text[line:middle])), default=0)
+    sentence_starts = [match.end() for match in re.finditer(r"[.?!] (?=[A-Z\\])", text[line:middle])]
+    return file, line + max(sentence_starts, default=0)
 
 
 def group_duplicates(findings: Sequence[Finding], texts: Mapping[str, str]) -> list[list[int]]:

@@ -37,30 +37,26 @@ class Reference:
 def read_references(prose: Sequence[Sentence], tables: Sequence[Table]) -> Iterator[Reference]:
     """One for each sentence.
 
-    A citation holds to the end of its paragraph, or of its section for a sentence that names a column or panel.
-    A paper's only table needs no citation.
-    A column that is named alone lies in the panel that the sentence before it named.
+    A citation holds to the end of its section, and a paper's only table needs none. A sentence that cites other work,
+    or refers to something else, does not inherit one. A column that is named alone lies in the panel that the
+    sentence before it named, if they share a paragraph.
     """
     cited: tuple[Table, ...] = ()
-    citing: Sentence | None = None
-    last_panel = None
+    previous: Sentence | None = None
     for sentence in prose:
-        if own := tuple(table for table in tables if table.label in sentence.refs):
-            cited, citing, last_panel = own, sentence, None
+        if previous is None or previous.section != sentence.section:
+            cited = tuple(tables) if len(tables) == 1 else ()
         panel, column = _only(_PANEL, sentence.plain), _only(_COLUMN, sentence.plain)
-        is_near = citing is not None and citing.paragraph == sentence.paragraph
-        is_in_section = citing is not None and citing.section == sentence.section
-        names_other = not own and (sentence.refs or _TYPED_NUMBER.search(sentence.plain))
-        is_only_table = len(tables) == 1 and not sentence.cites
-        if is_only_table:
-            cited = tuple(tables)
-        if names_other or not (is_near or is_only_table or (is_in_section and (panel or column))):
+        if own := tuple(table for table in tables if table.label in sentence.refs):
+            cited = own
+            yield Reference(cited, panel, column)
+        elif sentence.refs or sentence.cites or _TYPED_NUMBER.search(sentence.plain):
             yield Reference()
-        elif column and is_near and not _PANEL.search(sentence.plain):
-            yield Reference(cited, last_panel, column)
+        elif column and not _PANEL.search(sentence.plain) and previous and previous.paragraph == sentence.paragraph:
+            yield Reference(cited, _only(_PANEL, previous.plain), column)
         else:
             yield Reference(cited, panel, column)
-        last_panel = panel
+        previous = sentence
 
 
 def _only(pattern: re.Pattern[str], text: str) -> str | None:
