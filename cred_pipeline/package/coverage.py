@@ -1,9 +1,26 @@
 """What a manuscript prints besides its tables and prose, and what in it could not be followed."""
 
+import posixpath
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from cred_pipeline.package.expand import source_macros, source_stream
+from cred_pipeline.package.extract import MIN_PAGE_CHARACTERS
 from cred_pipeline.package.files import Package
+from cred_pipeline.package.folder import suffix
+from cred_pipeline.package.latex import Span, Stream, Token
+from cred_pipeline.package.plain import FLOATS, TABULARS, after_command, is_known, render
 from cred_pipeline.package.source import Source
+from cred_pipeline.package.tables import outermost
+
+MAX_VALUE_WORDS = 2  # a unit may follow a value; a macro with more words prints a note or a sentence
+
+# Includes that hold no results: references, drawings, and files that come with TeX.
+_NO_RESULTS = re.compile(r"\.(?:bbl|pdf_tex|eps_tex|pgf|tikz)(?:\.tex)?$|(?:^|/)(?:glyphtounicode|tcilatex|epsf)\.tex$")
+_PRINTS_A_FILE = re.compile(
+    r"includepdf|verbatiminput|VerbatimInput|pgfplotstabletypeset|csv(?:auto|reader)\w*|DTLload\w+"
+)
 
 
 @dataclass(frozen=True)
@@ -31,19 +48,112 @@ class Value:
 
 
 def unread(package: Package) -> tuple[Unread, ...]:
-    """Everything in the manuscript that the reader could not follow."""
-    return tuple(
-        Unread(each.parent, package.sources[each.parent].line_of(each.start), f"{each.path} is not in the package")
-        for each in package.includes
-        if not each.found
-    )
+    """Everything in the manuscript that the reader could not follow, by file and line."""
+    reading = package.reading
+    problems = list(reading.problems)
+    shipped = [file for file in package.files if suffix(file) in (".tex", ".csv", ".txt") and file not in reading.files]
+    names = {posixpath.basename(file).removesuffix(".tex") for file in shipped}
+    for stream in reading.streams:
+        problems += _in_tables(stream)
+        problems += _in_commands(stream, names)
+    found = [Unread(token.source.path, token.source.line_of(token.start), reason) for token, reason in problems]
+    for each in reading.includes:
+        if not each.found and not _NO_RESULTS.search(each.path):
+            line = reading.files[each.parent].line_of(each.start)
+            found.append(Unread(each.parent, line, f"{each.path} is included, but is not in the package"))
+    for document in package.documents:
+        if document.suffix == ".pdf":
+            found += _blank_pages(document)
+    order = {path: index for index, path in enumerate(reading.files)}
+    return tuple(sorted(dict.fromkeys(found), key=lambda each: (order[each.file], each.line)))
 
 
 def printed_values(package: Package) -> tuple[Value, ...]:
     """Each use of a macro or included file that prints a number, in reading order."""
-    return ()
+    values = []
+    texts: dict[int, str] = {}
+    for use, name, macro in package.reading.uses:
+        if id(macro) not in texts:
+            texts[id(macro)] = _value(macro.body or [])
+        if text := texts[id(macro)]:
+            places = [(token.source.path, token.source.line_of(token.start)) for token in (macro.defined, use)]
+            values.append(Value(name, text, *places[0], *places[1]))
+    return tuple(dict.fromkeys(values))
 
 
 def source_values(source: Source) -> dict[str, str]:
     """What each macro of one file prints, by `Value.name`. The file's own text is under ""."""
-    return {}
+    bodies = {name: macro.body or [] for name, macro in source_macros(source).items()}
+    bodies[""] = source_stream(source).tokens
+    return {name: text for name, body in bodies.items() if (text := _value(body))}
+
+
+def _value(tokens: list[Token]) -> str:
+    """What the tokens print, or "" if that is not a value."""
+    if not tokens or any(token.kind in ("&", "begin") for token in tokens):
+        return ""
+    text = render(Stream(tokens), (0, len(tokens)))
+    return text.plain if text.numbers and len(re.findall(r"[^\W\d]{2,}", text.plain)) <= MAX_VALUE_WORDS else ""
+
+
+def _blank_pages(source: Source) -> Iterator[Unread]:
+    for number, page in enumerate(re.finditer(r"(?:\A|\f)[^\f]*", source.text), 1):
+        if len(page[0].strip()) < MIN_PAGE_CHARACTERS:
+            yield Unread(source.path, source.line_of(page.start()), f"page {number} has no text, and may be a scan")
+
+
+def _in_tables(stream: Stream) -> Iterator[tuple[Token, str]]:
+    """Tables with no cells, with an image in place of cells, or with a command in a cell that cannot be expanded."""
+    tokens = stream.tokens
+    for begin, end in outermost(stream, (0, len(tokens)), FLOATS | set(TABULARS)):
+        bodies = list(outermost(stream, (begin, end + 1), set(TABULARS)))
+        inside = {index for first, last in bodies for index in range(first, last)}
+        if any(tokens[n][:2] == ("macro", "includegraphics") and n not in inside for n in range(begin, end)):
+            yield tokens[begin], "a table is an image"
+        elif tokens[begin].text in FLOATS and not any(tokens[index].kind == "&" for index in inside):
+            yield tokens[begin], "a table has no cells that can be read"
+        for body in bodies:
+            yield from _in_cells(stream, body)
+
+
+def _in_cells(stream: Stream, body: Span) -> Iterator[tuple[Token, str]]:
+    """The first column holds labels, and so is passed over unless a command stands for a whole row or more."""
+    index = after_command(stream, body[0])
+    is_label = True
+    label: list[Token] = []
+    while index <= body[1]:
+        token = stream.tokens[index]
+        if token.kind == "&":
+            is_label, label = False, []
+        elif index == body[1] or (token.kind == "macro" and token.text in ("\\", "tabularnewline")):
+            yield from ((each, f"\\{each.text} in a table cannot be expanded") for each in label)
+            is_label, label = True, []
+        elif token.kind == "macro" and not is_known(token.text):
+            if is_label:
+                label.append(token)
+            else:
+                yield token, f"\\{token.text} in a table cannot be expanded"
+        index = after_command(stream, index) if token.kind in ("macro", "begin") else index + 1
+
+
+def _in_commands(stream: Stream, shipped: set[str]) -> Iterator[tuple[Token, str]]:
+    """Unclosed tables, computed values, and commands that print a file. `shipped` names the files not yet read."""
+    tokens = stream.tokens
+    for index, token in enumerate(tokens):
+        if token.kind == "begin" and token.text in TABULARS and index not in stream.closer:
+            yield token, "a table is never closed"
+        if token.kind != "macro":
+            continue
+        if token.text == "Sexpr":
+            yield token, "a value is computed only when the document is rendered"
+        elif _PRINTS_A_FILE.fullmatch(token.text):
+            yield token, f"\\{token.text} prints a file in a way that is not read"
+        elif token.text == "captionof" and stream.raw(stream.arguments(index, "*{")[0][1]) == "table":
+            near = tokens[max(0, index - 30) : stream.arguments(index, "*{[{")[1] + 60]
+            if not any(each.kind in ("begin", "end") and each.text in TABULARS for each in near):
+                yield token, "a table has no cells that can be read"
+        elif not is_known(token.text):
+            for span in stream.arguments(index, "*[{[{{{{")[0]:
+                file = stream.raw(span).strip() if span[1] - span[0] < 20 else ""
+                if posixpath.basename(file).removesuffix(".tex") in shipped:
+                    yield token, f"\\{token.text} is given {file}, but its definition is not in the package"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from cred_pipeline.package.latex import Span, Stream
-from cred_pipeline.package.numbers import Number
+from cred_pipeline.package.numbers import Number, has_decimal_commas
 from cred_pipeline.package.plain import TABULARS, Text, after_command, render
 from cred_pipeline.package.source import Source
 from cred_utils.codebook import Place
@@ -16,7 +16,7 @@ RowKind = Literal["header", "panel", "data", "under", "note"]
 
 _RULES = {"toprule", "midrule", "bottomrule", "hline", "specialrule", "Xhline"}
 _PAGE_PARTS = {"endfirsthead", "endhead", "endfoot", "endlastfoot"}
-_DECORATION = re.compile(r"(?:[\s*†‡+%$€£()\[\]<>≤≥~≈,;–]|\^\w|pp\b|p\.p\.|to\b)*")
+_DECORATION = re.compile(r"(?:[\s*†‡+±%$€£()\[\]<>≤≥~≈,;–]|\+/?[-−]|\^\w|pp\b|p\.p\.|to\b)*")
 _STATISTIC = re.compile(
     r"[(\[]?(?:(?:robust|clustered|cluster|bootstrap) )?"
     r"(?:s\.? ?e\.?|std\.? err(?:or|\.)?|standard errors?|[tz][- ]stat\w*\.?|p[- ]val\w*\.?|\d\d ?% ?c\.?i\.?)[)\]]?",
@@ -97,7 +97,11 @@ class _Line:
 
 def read_rows(stream: Stream, body: Span, *, panel: str = "") -> tuple[Row, ...]:
     """The rows that print something. A long table's repeated head and foot are left out."""
-    lines = _lines(stream, body)
+    lines = _lines(stream, body, decimal_commas=False)
+    figures = (cell.text for line in lines for cell in line.cells if cell.is_numeric)
+    commas = has_decimal_commas(" ".join(figures))
+    if commas or (commas is None and stream.decimal_commas):
+        lines = _lines(stream, body, decimal_commas=True)
     top = _header_count(lines)
     bottom = len(lines)
     while bottom > max(top, 1) and _is_note(lines[bottom - 1]):
@@ -149,11 +153,17 @@ def _header_count(lines: list[_Line]) -> int:
         for cell in line.values
     )
     if not count or any(results):
-        count = int(bool(lines) and (not lines[0].values or not lines[0].label and not lines[0].values[0].stars))
-        count *= not (count and any(cell.numbers[0].precision > 0 for cell in lines[0].values))
+        count = 1 if lines and _names_columns(lines[0]) else 0
     while count < min(len(lines), 7) and not lines[count].values and lines[count].label in ("", "Model:"):
         count += 1
     return count
+
+
+def _names_columns(line: _Line) -> bool:
+    """Whether a first row is a header: it holds only words, or whole numbers with no label and no stars."""
+    if not line.values:
+        return True
+    return not line.label and not line.values[0].stars and all(cell.numbers[0].precision <= 0 for cell in line.values)
 
 
 def _is_note(line: _Line) -> bool:
@@ -186,7 +196,7 @@ def _is_under(line: _Line) -> bool:
     return enclosed and (not line.label or line.label[0] == "(" or all(c.bracket == "(" for c in line.values))
 
 
-def _lines(stream: Stream, body: Span) -> list[_Line]:
+def _lines(stream: Stream, body: Span, *, decimal_commas: bool) -> list[_Line]:
     lines: list[_Line] = []
     line = _Line()
     index, stop = body
@@ -197,7 +207,7 @@ def _lines(stream: Stream, body: Span) -> list[_Line]:
         after = index + 1
         ends_row = kind == "macro" and (word in ("\\", "tabularnewline", "cr") or word in _PAGE_PARTS)
         if kind == "&" or ends_row:
-            column += _add_cell(stream, (first, index), column, line)
+            column += _add_cell(stream, (first, index), column, line, decimal_commas)
             if ends_row:
                 after = after_command(stream, index) if index < stop else after
                 lines += [line] if line.cells else []
@@ -214,7 +224,7 @@ def _lines(stream: Stream, body: Span) -> list[_Line]:
     return lines
 
 
-def _add_cell(stream: Stream, span: Span, column: int, line: _Line) -> int:
+def _add_cell(stream: Stream, span: Span, column: int, line: _Line, decimal_commas: bool) -> int:
     """Add the cell to `line` unless it is empty, and return the number of columns that it covers."""
     width = 1
     for index in range(*span):
@@ -231,7 +241,7 @@ def _add_cell(stream: Stream, span: Span, column: int, line: _Line) -> int:
                 line.depth = _count(count)
     text = render(stream, span) if span[0] < span[1] else None
     if text and text.plain:
-        line.cells.append(_cell(text, column, width))
+        line.cells.append(_cell(replace(text, decimal_commas=True) if decimal_commas else text, column, width))
     return width
 
 

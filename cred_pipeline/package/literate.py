@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cred_pipeline.package.source import Source
+from cred_pipeline.package.source import Source, blank
 from cred_utils.errors import CredError
 
 LITERATE = {".ipynb", ".rmd", ".qmd", ".rnw", ".snw"}
@@ -58,15 +58,10 @@ def code_of(source: Source) -> tuple[Source, ...]:
     return tuple(Source(source.path, "".join(letters), language) for language, letters in texts.items())
 
 
-def blank(text: str) -> str:
-    """As many spaces, with the line ends kept."""
-    return "\n".join(" " * len(line) for line in text.split("\n"))
-
-
-def notebook_text(path: str, text: str) -> str:
+def notebook_text(path: str, data: bytes) -> str:
     """A Jupyter notebook's cells as Markdown, with each code cell fenced as in Quarto. Outputs are left out."""
     try:
-        notebook = json.loads(text)
+        notebook = json.loads(data)
         metadata = notebook.get("metadata", {})
         language = metadata.get("kernelspec", {}).get("language") or metadata.get("language_info", {}).get("name")
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]

@@ -6,13 +6,22 @@ from decimal import Decimal
 
 _SEPARATOR = r"(?:,|\{,\}|\\,|[\u2009\u202f])"
 _MINUS = r"[-−–]"
+_START = r"(?:(?<![^\W_])|(?<=\\textminus))(?<![_^.])(?<![_^]\{)(?<![_^][-−+])(?<![_^]\{[-−+])"
+_POWER = r"""(?:[eE](?P<e>[-−+]?[0-9]{1,3})(?![0-9])
+    |[ $]{0,3}(?:\\times|\\cdot|[×x·⋅])[ $]{0,3}10\$?\^\{?(?P<power>[-−+]?[0-9]{1,3})(?![0-9])\}?)?"""
 _NUMBER = re.compile(
-    rf"""(?:(?<![^\W_])|(?<=\\textminus))(?<![_^.])(?<![_^]\{{)(?<![_^][-−+])(?<![_^]\{{[-−+])
-    (?P<digits>[1-9][0-9]{{0,2}}(?:{_SEPARATOR}[0-9]{{3}}(?![0-9])){{1,8}}(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|\.[0-9]+)
-    (?:[eE](?P<e>[-−+]?[0-9]{{1,3}})(?![0-9])
-      |[ $]{{0,3}}(?:\\times|\\cdot|[×x·⋅])[ $]{{0,3}}10\$?\^\{{?(?P<power>[-−+]?[0-9]{{1,3}})(?![0-9])\}}?)?""",
+    rf"""{_START}(?P<whole>[1-9][0-9]{{0,2}}(?:{_SEPARATOR}[0-9]{{3}}(?![0-9])){{1,8}}|[0-9]+|(?=\.[0-9]))
+    (?:\.(?P<decimals>[0-9]+))?{_POWER}""",
     re.VERBOSE,
 )
+_COMMA_NUMBER = re.compile(
+    rf"""{_START}(?P<whole>[1-9][0-9]{{0,2}}(?:[.\u2009\u202f\u00a0][0-9]{{3}}(?![0-9])){{1,8}}|[0-9]+|(?=\.[0-9]))
+    (?:[,.](?P<decimals>[0-9]+))?{_POWER}""",
+    re.VERBOSE,
+)
+# Forms that cannot be a group of thousands. A list (1,2,3), a range such as [0,1] and a length are no evidence.
+_SURELY_COMMA = re.compile(r"(?<![\w,.\[])(?:0,[0-9]{2,}|[0-9]{1,3},[0-9]{2}|[0-9]+,[0-9](?= ?%))(?![0-9\]]|,[0-9])")
+_SURELY_POINT = re.compile(r"(?<![\w.])(?:0?\.[0-9]+|[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,}))(?![\w\\]|\.[0-9])")
 _SIGN = re.compile(
     rf"(?P<sign>\$\s?[-−+]\s?\$|\{{-\}}|\\textminus(?:\{{\}})?|(?<!-)--|{_MINUS}|\+)"
     r"(?P<gap>[ \u00a0\u2009~]|\\,)?(?:\\?[$€£]|\\num\{)?\Z"
@@ -55,18 +64,24 @@ class Number:
         return replace(self, value=self.value.scaleb(power), precision=self.precision - power)
 
 
-def find_numbers(text: str) -> tuple[Number, ...]:
+def find_numbers(text: str, *, decimal_commas: bool = False) -> tuple[Number, ...]:
     """The numbers of plain text or LaTeX. Digits in a name, a subscript or an exponent are not numbers."""
     numbers = []
-    for match in _NUMBER.finditer(text):
-        if len(match["digits"]) > _LONGEST:
+    for match in (_COMMA_NUMBER if decimal_commas else _NUMBER).finditer(text):
+        whole, decimals = re.sub(r"[^0-9]", "", match["whole"]), match["decimals"] or ""
+        if len(whole + decimals) > _LONGEST:
             continue
-        digits = re.sub(r"[^0-9.]", "", match["digits"])
         power = int((match["e"] or match["power"] or "0").replace("−", "-"))
-        start, minus = _sign(text, match.start())
-        value = Decimal(f"{'-' * minus}{digits}e{power}")
-        numbers.append(Number(value, len(digits.partition(".")[2]) - power, start, match.end()))
+        start, is_negative = _sign(text, match.start())
+        value = Decimal(f"{'-' if is_negative else ''}{whole}.{decimals}e{power}")
+        numbers.append(Number(value, len(decimals) - power, start, match.end()))
     return tuple(numbers)
+
+
+def has_decimal_commas(text: str) -> bool | None:
+    """Whether more of the decimals in plain text have a comma than a point, or None if that cannot be told."""
+    commas, points = len(_SURELY_COMMA.findall(text)), len(_SURELY_POINT.findall(text))
+    return None if commas == points else commas > points
 
 
 def _sign(text: str, start: int) -> tuple[int, bool]:
@@ -80,7 +95,7 @@ def _sign(text: str, start: int) -> tuple[int, bool]:
     if sign[0] in "${" and before[-1:].isalpha():
         joined = False if re.search(r"\\[A-Za-z]+\Z", before) else bool(_OPERAND.search(before))
     else:
-        joined = bool(re.search(r"(?:[\w)\]%]|--)\Z", before)) and not re.search(r"\\[A-Za-z]+\Z", before)
+        joined = bool(re.search(r"(?:[\w)\]%]|--|\+/?)\Z", before)) and not re.search(r"\\[A-Za-z]+\Z", before)
     spaced = match["gap"] or sign in {"--", "–"}
     punctuation = is_dash and match["gap"] and not re.search(r"(?:\A|[=(\[$,&<>≈])\s*\Z", before)
     if joined or punctuation or (spaced and _OPERAND.search(before)):

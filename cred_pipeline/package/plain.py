@@ -14,7 +14,8 @@ from cred_pipeline.package.numbers import Number, find_numbers
 from cred_pipeline.package.source import Source
 from cred_utils.codebook import Place
 
-REF, CITE = "[ref]", "[cite]"
+REF, CITE, COMPUTED = "[ref]", "[cite]", "[computed]"
+FLOATS = {"table", "table*", "sidewaystable", "sidewaystable*", "wraptable", "threeparttable", "ThreePartTable"}
 TABULARS = {
     **dict.fromkeys(["tabular", "longtable", "supertabular", "xtabular", "tabu", "longtabu"], "[{"),
     **dict.fromkeys(["tabular*", "tabularx", "tabulary", "xltabular"], "{[{"),
@@ -26,7 +27,7 @@ _SHAPES = {
     "{": "adjustbox label index thanks phantom hphantom vphantom cline hhline noalign url bibliography "
     "include pagestyle thispagestyle pagenumbering linespread setstretch sisetup graphicspath hypersetup href tnote "
     "bibliographystyle input geometry rowfont fontfamily date author title addbibresource stepcounter "
-    "refstepcounter TblrNote",
+    "refstepcounter TblrNote Sexpr",
     "[{": "footnote footnotetext color textcolor cellcolor rowcolor colorbox arrayrulecolor captionsetup usepackage "
     "documentclass rotatebox todo SetCell SetRow",
     "*[{": "includegraphics hspace vspace caption subcaption",
@@ -50,12 +51,23 @@ _ENVIRONMENT_SHAPES = {
 }
 _SYMBOLS = {
     **dict.fromkeys(["\\", " ", "\n", ";", ":", "quad", "qquad", "newline", "par", "item", "hfill", "enspace"], " "),
-    **dict.fromkeys(["ast", "star", "textasteriskcentered"], "*"),
+    **dict.fromkeys(["ast", "star", "bigstar", "textasteriskcentered"], "*"),
     **{name: name for name in ["log", "ln", "exp", "max", "min", "Pr", "%", "&", "$", "#", "_", "{", "}"]},
     **{",": "\u2009", "thinspace": "\u2009", "textminus": "−", "textless": "<", "textgreater": ">", "lt": "<"},
     **{"gt": ">", "percent": "%", "sim": "~", "textbackslash": "", "!": "", "-": "", "textsuperscript": "^"},
     **{"textsubscript": "_", "le": "≤", "ge": "≥", "euro": "€", "checkmark": "✓", "today": "", "maketitle": ""},
+    **{"Sexpr": COMPUTED, "textpm": "±", "ddagger": "‡"},
 }
+# Commands that change only the look of what follows.
+_STYLES = re.compile(
+    r"(?:text|math)?(?:bf|it|rm|sf|tt|sc|sl|up|md|normal)(?:series|shape|family|font)?|em|tiny|small|large|huge"
+    r"|(?:footnote|script|normal)size|(?:display|text|script)style|[lrc]lap|[mhf]box|ragged(?:left|right)|centering"
+    r"|(?:un)?bold(?:math|symbol)|bm|u?line|hline|Xhline|\w*(?:indent|strut|skip|break|fill?|space|width)|sym|relax"
+    r"|arraybackslash|tabularnewline|cr|end(?:first|last)?(?:head|foot)|[bB]igg?[lr]?|left|right|protect|smash|hl"
+    r"|[hc]dashline|morecmidrules|else|fi|[be]group|(?:begin|end)group|tabcolsep|ensuremath|[dt]frac|ding|captionof",
+    re.IGNORECASE,
+)
+_STARS = str.maketrans("∗⁎★☆⋆＊✱", "*******")
 _ACCENTS = {"'": "\u0301", "`": "\u0300", '"': "\u0308", "^": "\u0302", "~": "\u0303", "c": "\u0327", "v": "\u030c"}
 
 
@@ -68,6 +80,7 @@ class Text:
     starts: "array[int]" = field(repr=False)
     ends: "array[int]" = field(repr=False)
     marks: tuple[tuple[int, str], ...] = ()  # each label referred to, after its position in `plain`
+    decimal_commas: bool = False
 
     def span(self, start: int = 0, end: int | None = None) -> Span:
         """The offsets in the source of `plain[start:end]`, which must not be empty."""
@@ -79,12 +92,13 @@ class Text:
 
     def cut(self, start: int, end: int) -> "Text":
         marks = tuple((at - start, label) for at, label in self.marks if start <= at < end)
-        return Text(self.source, self.plain[start:end], self.starts[start:end], self.ends[start:end], marks)
+        starts, ends = self.starts[start:end], self.ends[start:end]
+        return Text(self.source, self.plain[start:end], starts, ends, marks, self.decimal_commas)
 
     @cached_property
     def numbers(self) -> tuple[Number, ...]:
         """Their offsets count characters of `plain`."""
-        return find_numbers(self.plain)
+        return find_numbers(self.plain, decimal_commas=self.decimal_commas)
 
     def in_source(self, number: Number) -> Number:
         """One of `numbers`, with its offsets in the source."""
@@ -101,6 +115,14 @@ def _symbol(name: str) -> str:
         return _SYMBOLS[name]
     symbol = getattr(_symbols().get_macro_spec(name), "simplify_repl", None)
     return symbol if isinstance(symbol, str) and len(symbol) == 1 else ""
+
+
+@cache
+def is_known(name: str) -> bool:
+    """Whether `render` knows what a command prints."""
+    if name in _SYMBOLS or name in _DROPPED or name in _REFERENCES or "cite" in name.lower() or len(name) == 1:
+        return True
+    return bool(_STYLES.fullmatch(name) or _symbols().get_macro_spec(name))
 
 
 class _Writer:
@@ -127,7 +149,7 @@ class _Writer:
             self.ends.extend([end] * len(text))
 
     def text(self) -> Text:
-        plain = "".join(self.parts)
+        plain = "".join(self.parts).translate(_STARS)
         whole = Text(self.source, plain, self.starts, self.ends, tuple(self.marks))
         if "^*" in plain or "^†" in plain:
             kept = [n for n, letter in enumerate(plain) if letter != "^" or plain[n + 1 : n + 2] not in ("*", "†")]
@@ -145,6 +167,8 @@ def after_command(stream: Stream, index: int) -> int:
     if token.text == "\\":
         (_, gap), after = stream.arguments(index, "*[")
         return after if re.fullmatch(r"[-+. 0-9]*(?:[a-z]{2}|\\[a-z]+) ?", stream.raw(gap)) else index + 1
+    if token.text == "tnote" and re.search(r"\*|\\ast|\\star", stream.raw(stream.arguments(index, "{")[0][0])):
+        return index + 1
     return stream.arguments(index, _DROPPED.get(token.text, ""))[1]
 
 

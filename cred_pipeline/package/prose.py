@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import Literal
 
 from cred_pipeline.package.files import Package
-from cred_pipeline.package.latex import Span, Stream, manuscript_stream
-from cred_pipeline.package.plain import CITE, TABULARS, Text, after_command, render
+from cred_pipeline.package.latex import Span, Stream
+from cred_pipeline.package.numbers import has_decimal_commas
+from cred_pipeline.package.plain import CITE, FLOATS, TABULARS, Text, after_command, render
 from cred_pipeline.package.source import Source
-from cred_pipeline.package.tables import FLOATS
 from cred_utils.codebook import Place
 
 Part = Literal["abstract", "body", "appendix"]
@@ -83,19 +83,25 @@ def equations(package: Package) -> tuple[Sentence, ...]:
 
 @lru_cache(maxsize=2)
 def _read(package: Package) -> tuple[Sentence, ...]:
-    stream = manuscript_stream(package)
-    starts = (n for n, token in enumerate(stream.tokens) if token[:2] == ("begin", "document"))
-    reader = _Reader(stream)
-    reader.walk((next(starts, -1) + 1, len(stream.tokens)), "text")
-    return tuple(reader.out)
+    found: list[Sentence] = []
+    for stream in package.reading.streams:
+        starts = (n for n, token in enumerate(stream.tokens) if token[:2] == ("begin", "document"))
+        reader = _Reader(stream, "appendix", found[-1].paragraph + 1) if found else _Reader(stream, "body", 0)
+        reader.walk((next(starts, -1) + 1, len(stream.tokens)), "text")
+        commas = has_decimal_commas(" ".join(each.plain for each in reader.out))
+        if commas or (commas is None and stream.decimal_commas):
+            found += [replace(each, text=replace(each.text, decimal_commas=True)) for each in reader.out]
+        else:
+            found += reader.out
+    return tuple(found)
 
 
 class _Reader:
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: Stream, part: Part, paragraph: int) -> None:
         self.stream = stream
-        self.part: Part = "body"
+        self.part = part
         self.headings: dict[int, str] = {}
-        self.paragraph = 0
+        self.paragraph = paragraph
         self.out: list[Sentence] = []
 
     def walk(self, span: Span, kind: Kind, label: str = "") -> None:
@@ -154,7 +160,8 @@ class _Reader:
             self.part, self.headings = "appendix", {}
         elif word == "abstract":
             self.part = "body" if token.kind == "end" else "abstract"
-        self.paragraph += kind == "text" and (token.kind == "par" or word in ("par", "abstract"))
+        if kind == "text" and (token.kind == "par" or word in ("par", "abstract")):
+            self.paragraph += 1
         return after_command(stream, index) if token.kind in ("begin", "macro") else index + 1
 
     def _heading(self, level: int, title: str) -> None:

@@ -11,10 +11,19 @@ from cred_utils.codebook import Place
 LANGUAGES = {".r": "R", ".py": "Python", ".do": "Stata"}
 
 _TEX_COMMENT = re.compile(
-    r"\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)|\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)|%[^\n]*"
-    r"|(?P<kept>\\(?:url|href)\{[^{}\n]*\}|\\let\s*\\\w+\s*\\iffalse|\\.)",
+    r"\\begin\{comment\}.*?(?:\\end\{comment\}|\Z)|%[^\n]*|(?P<kept>\\(?:url|href)\{[^{}\n]*\}|\\.)",
     re.DOTALL,
 )
+
+
+def blank(text: str) -> str:
+    """As many spaces, with the line ends kept."""
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def is_shelved(path: str) -> bool:
+    """Whether a file lies in a folder such as `old/` or `archive/`."""
+    return bool(re.search(r"(?i)(^|/)_?(archived?|old|backups?|deprecated|unused|scratch|tests?)/", path))
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,7 @@ class Source:
     @cached_property
     def uncommented(self) -> str:
         """The text of a LaTeX file with its comments turned to spaces, so that offsets still hold."""
-        return _TEX_COMMENT.sub(lambda match: match["kept"] or re.sub(r"[^\n]", " ", match[0]), self.text)
+        return _TEX_COMMENT.sub(lambda match: match["kept"] or blank(match[0]), self.text)
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -68,8 +77,7 @@ class Source:
 
     @property
     def is_shelved(self) -> bool:
-        """Whether it lies in a folder such as `old/` or `archive/`."""
-        return bool(re.search(r"(?i)(^|/)_?(archived?|old|backups?|deprecated|unused|scratch|tests?)/", self.path))
+        return is_shelved(self.path)
 
     def line_place(self, line: int, limit: int) -> Place:
         """A line, cut off after `limit` characters."""

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
+from cred_pipeline.package.expand import source_stream
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.grid import Cell, Row, read_rows
-from cred_pipeline.package.latex import Span, Stream, manuscript_stream, source_stream
-from cred_pipeline.package.plain import TABULARS, after_command, render
+from cred_pipeline.package.latex import Span, Stream
+from cred_pipeline.package.plain import FLOATS, TABULARS, after_command, render
 from cred_pipeline.package.source import Source
 
-__all__ = ["FLOATS", "Cell", "Row", "Table", "paper_tables", "read_legend", "source_tables"]
+__all__ = ["Cell", "Row", "Table", "outermost", "paper_tables", "read_legend", "source_tables"]
 
-FLOATS = {"table", "table*", "sidewaystable", "sidewaystable*", "wraptable", "threeparttable", "ThreePartTable"}
-
+_CAPTIONS = {"caption": "*[{", "subcaption": "*[{", "captionof": "*{[{"}
 _LEVEL = r"(0?\.[0-9]{1,5}|[0-9]{1,2}(?:\.[0-9])?(?= ?(?:%|percent)))"
 _STARS = r"(?<!\*)(\*{1,4})(?!\*)"
 
@@ -48,13 +48,16 @@ class Table:
 @lru_cache(maxsize=2)
 def paper_tables(package: Package) -> tuple[Table, ...]:
     """Every table of the manuscript, typed in or included, in reading order."""
-    return tuple(_tables(manuscript_stream(package)))
+    tables: list[Table] = []
+    for stream in package.reading.streams:
+        tables += _tables(stream, max((table.number or 0 for table in tables), default=0))
+    return tuple(tables)
 
 
 def source_tables(source: Source) -> tuple[Table, ...]:
     """The tables of one file. A file of bare rows, meant for inclusion in a tabular, is one table."""
     stream = source_stream(source)
-    tables = tuple(_tables(stream))
+    tables = tuple(_tables(stream, 0))
     if tables or not any(token.kind == "&" for token in stream.tokens):
         return tables
     rows = read_rows(stream, (0, len(stream.tokens)))
@@ -63,6 +66,7 @@ def source_tables(source: Source) -> tuple[Table, ...]:
 
 def read_legend(notes: str) -> dict[int, Decimal]:
     """The level of each count of stars, or nothing if the notes give no consistent legend."""
+    notes = re.sub(r"(?<![0-9.])0,(?=[0-9])", "0.", notes)
     if listed := re.search(r"\*+(?:(?:[,/] ?(?:and )?| and )\*+){1,3}(?=[^*]*?[0-9])([^*]{0,150})", notes[-5000:]):
         levels = re.findall(r"[0-9]*\.?[0-9]+", listed[1])
         pairs = list(zip(re.findall(r"\*+", listed[0]), levels, strict=False))
@@ -74,7 +78,7 @@ def read_legend(notes: str) -> dict[int, Decimal]:
     return dict(sorted(legend.items())) if is_consistent else {}
 
 
-def _outermost(stream: Stream, span: Span, names: set[str]) -> Iterator[Span]:
+def outermost(stream: Stream, span: Span, names: set[str]) -> Iterator[Span]:
     """The indices of the `\\begin` and `\\end` of each such environment."""
     index, stop = span
     while index < stop:
@@ -85,14 +89,16 @@ def _outermost(stream: Stream, span: Span, names: set[str]) -> Iterator[Span]:
         index += 1
 
 
-def _tables(stream: Stream) -> Iterator[Table]:
-    number = previous = 0
-    for begin, end in _outermost(stream, (0, len(stream.tokens)), FLOATS | set(TABULARS)):
-        bodies = list(_outermost(stream, (begin, end + 1), set(TABULARS)))
+def _tables(stream: Stream, number: int) -> Iterator[Table]:
+    """The tables of one document, which `number` captioned tables precede."""
+    previous = 0
+    for begin, end in outermost(stream, (0, len(stream.tokens)), FLOATS | set(TABULARS)):
+        bodies = list(outermost(stream, (begin, end + 1), set(TABULARS)))
         start = begin if stream.tokens[begin].text in FLOATS else _captionof(stream, previous, begin)
         previous = end
-        captions, labels = _captions_and_labels(stream, (start, end))
-        number += bool(captions)
+        captions, starred, labels = _captions_and_labels(stream, (start, end))
+        if captions:
+            number += 1
         edges = [begin, *(edge for first, last in bodies for edge in (first, last + 1)), end]
         gaps = [render(stream, gap).plain for gap in zip(edges[::2], edges[1::2], strict=True)]
         for gap, (first, last) in zip(gaps, bodies, strict=False):
@@ -101,12 +107,13 @@ def _tables(stream: Stream) -> Iterator[Table]:
             label = [text for at, text in labels if at < last][-1:] if len(captions) > 1 else []
             panel = gap if re.match(r"Panel\b.{0,150}\Z", gap) else ""
             if rows := read_rows(stream, (after_command(stream, first), last), panel=panel):
-                number += "caption" in keys and not captions
+                if "caption" in keys and not captions:
+                    number += 1
                 yield _table(
                     rows,
                     keys.get("label") or next(iter(label or [text for _, text in labels]), ""),
                     keys.get("caption") or "".join(own),
-                    " ".join(filter(None, [keys.get("note"), *gaps[-20:]])),
+                    " ".join(filter(None, [keys.get("note"), *gaps[-20:], *starred])),
                     number if captions or "caption" in keys else None,
                 )
 
@@ -117,8 +124,10 @@ def _captionof(stream: Stream, previous: int, begin: int) -> int:
     return next((index for index in near if stream.tokens[index][:2] == ("macro", "captionof")), begin)
 
 
-def _captions_and_labels(stream: Stream, span: Span) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
+def _captions_and_labels(stream: Stream, span: Span) -> tuple[list[tuple[int, str]], list[str], list[tuple[int, str]]]:
+    """The numbered captions with their indices, the starred ones, which hold notes, and the labels with indices."""
     captions: list[tuple[int, str]] = []
+    starred: list[str] = []
     labels = []
     index, stop = span
     while index < stop:
@@ -126,12 +135,14 @@ def _captions_and_labels(stream: Stream, span: Span) -> tuple[list[tuple[int, st
         if token.kind == "macro" and token.text == "label":
             (key,), _ = stream.arguments(index, "{")
             labels.append((index, stream.raw(key).strip() if key[1] - key[0] < 20 else ""))
-        elif token.kind == "macro" and token.text in ("caption", "captionof") and len(captions) < 20:
-            (*_, star, _, text), _ = stream.arguments(index, "*[{" if token.text == "caption" else "{*[{")
-            if star[0] == star[1]:
+        elif token.kind == "macro" and token.text in _CAPTIONS and len(captions) + len(starred) < 20:
+            (star, *_, text), _ = stream.arguments(index, _CAPTIONS[token.text])
+            if star[0] < star[1]:
+                starred.append(render(stream, text).plain)
+            elif token.text != "subcaption":
                 captions.append((index, render(stream, text).plain))
         index += 1
-    return captions, labels
+    return captions, starred, labels
 
 
 def _tabularray_keys(stream: Stream, begin: int) -> dict[str, str]:

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from cred_pipeline.package import files
+from cred_pipeline.package import extract, folder
 from cred_pipeline.package.files import open_package, read_package
 from cred_utils.errors import CredError
 from tests.packages import document, write_package
@@ -53,7 +53,7 @@ def test_a_zip_of_windows_files_reads_like_the_clean_folder(tmp_path):
 
 
 def test_an_archive_that_expands_too_far_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_ARCHIVE_BYTES", 1000)
+    monkeypatch.setattr(extract, "MAX_ARCHIVE_BYTES", 1000)
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("big", "0" * 2000)
     with pytest.raises(CredError, match="past the limit"), open_package(tmp_path / "a.zip"):
@@ -63,8 +63,7 @@ def test_an_archive_that_expands_too_far_is_refused(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"paper.pdf": "%PDF"}, "paper.pdf is a PDF or Word file"),
-        ({"a.R": "1"}, "no LaTeX manuscript"),
+        ({"paper.pdf": "%PDF"}, "paper.pdf is damaged"),
         (
             {"paper.tex": document(""), "cred.yml": "\nscript: a.R"},
             "line 2: unknown key 'script'. Did you mean 'scripts'",
@@ -79,6 +78,6 @@ def test_refusals_name_their_cause(tmp_path, content, message):
 
 
 def test_too_much_text_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_TEXT_BYTES", 10**6)
+    monkeypatch.setattr(folder, "MAX_TEXT_BYTES", 10**6)
     with pytest.raises(CredError, match="more than 1 MB"):
         read_package(write_package(tmp_path, {"paper.tex": document("x" * 10**6)}))

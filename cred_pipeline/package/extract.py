@@ -1,0 +1,146 @@
+"""The text of a PDF or a Word file, and the files of a zip archive, each within limits."""
+
+import re
+import threading
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from cred_utils.errors import CredError
+
+MAX_FILES = 100_000
+MAX_ARCHIVE_BYTES = 20_000_000_000
+MAX_ARCHIVE_RATIO = 200  # applies past the first 100 MB
+MAX_DOCUMENT_BYTES = 200_000_000
+MAX_PAGES = 2000
+MAX_DOCUMENT_CHARACTERS = 10_000_000
+MIN_PAGE_CHARACTERS = 20  # a scanned page may still carry its number as text
+
+_PDFIUM = threading.Lock()  # PDFium must not be called from two threads at once
+_GLYPHS = str.maketrans({"∗": "*", "\ufffe": "-", "\r": "", "\f": " ", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi"})
+_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_WORD_SIGNS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
+_SYMBOL_FONT = {"2D": "−", "2A": "*", "B1": "±", "B4": "×", "A3": "≤", "B3": "≥", "3C": "<", "3E": ">", "3D": "="}
+_UNPRINTED = {"del", "moveFrom", "Fallback", "pPr", "txbxContent"}
+
+
+def pdf_text(path: Path, name: str) -> str:
+    """The text line by line, in the order in which it is drawn. A form feed begins each page but the first."""
+    import pypdfium2
+
+    _check_size(path.stat().st_size, name)
+    pages: list[str] = []
+    room = MAX_DOCUMENT_CHARACTERS
+    try:
+        with _PDFIUM, pypdfium2.PdfDocument(path) as document:
+            if len(document) > MAX_PAGES:
+                raise CredError(f"{name} has {len(document):,} pages, past the limit of {MAX_PAGES:,}.")
+            for page in document:
+                text = page.get_textpage().get_text_range()
+                page.close()
+                if (room := room - len(text)) < 0:
+                    raise CredError(f"{name} holds more than {MAX_DOCUMENT_CHARACTERS:,} characters.")
+                # PDFium marks a hyphen at the end of a line. Between letters it only splits a word.
+                text = re.sub(r"(?<=[^\W\d])\ufffe(?=[^\W\d])", "", text).translate(_GLYPHS)
+                pages.append(re.sub(r"[\x00-\x08\x0b\x0e-\x1f\ud800-\udfff]", "\ufffd", text))
+    except pypdfium2.PdfiumError as fault:
+        if re.search("password|security", str(fault), re.IGNORECASE):
+            raise CredError(f"{name} is encrypted. Give a copy that opens without a password.") from fault
+        raise CredError(f"{name} is damaged, or is not a PDF.") from fault
+    if all(len(page.strip()) < MIN_PAGE_CHARACTERS for page in pages):
+        raise CredError(f"{name} has no text, so it is probably a scan. Give the original, or run OCR on it first.")
+    return "\n\f".join(pages) + "\n"
+
+
+def word_text(path: Path, name: str) -> str:
+    """The paragraphs, tables and then the footnotes, with tracked changes accepted.
+
+    Headings and tables are marked as in Markdown. A merged cell ends with a bar for each column that it covers.
+    """
+    import docx
+    from docx.oxml import parse_xml
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            _check_size(sum(member.file_size for member in archive.infolist()), name)
+            _check_size(archive.getinfo("word/document.xml").file_size * 4, name)  # XML grows fourfold in memory
+            notes = [archive.read(each) for each in archive.namelist() if re.match("word/(foot|end)notes.xml", each)]
+        parts = [docx.Document(str(path)).element.body, *map(parse_xml, notes)]
+        text = "\n\n".join(block for part in parts for block in _blocks(part) if block)
+    except (zipfile.BadZipFile, LookupError, ValueError, SyntaxError, RuntimeError, zlib.error) as fault:
+        raise CredError(f"{name} is damaged or encrypted, or is not a .docx file. Save it again from Word.") from fault
+    if not text:
+        raise CredError(f"{name} has no text. If it holds scanned pages, give the original.")
+    return text + "\n"
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise CredError(
+            f"{name} is too large: it takes {size / 1e6:,.0f} MB, and the limit is {MAX_DOCUMENT_BYTES / 1e6:,.0f}."
+        )
+
+
+def _tag(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _value(element: Any, path: str) -> str:
+    """The value of a property such as "pPr/pStyle", or ""."""
+    found = element.find("/".join(_WORD + step for step in path.split("/")))
+    return "" if found is None else found.get(f"{_WORD}val", "true")
+
+
+def _blocks(parent: Any) -> Iterator[str]:
+    for element in parent:
+        tag = _tag(element)
+        if tag == "p":
+            text = " ".join(_run_text(element).split()).replace("|", "¦")
+            heading = re.fullmatch("Heading([1-6])", _value(element, "pPr/pStyle"))
+            yield f"{'#' * int(heading[1])} {text}" if heading and text else text
+            yield from _blocks(element)  # its text boxes
+        elif tag == "tbl" and element.find(f".//{_WORD}tbl") is None:
+            rows = (row for row in element.iter(f"{_WORD}tr") if not _value(row, "trPr/del"))
+            yield "\n".join(map(_row, rows))
+        elif tag not in ("del", "moveFrom", "Fallback"):  # such as a table that only frames another
+            yield from _blocks(element)
+
+
+def _row(row: Any) -> str:
+    line = "|" + " |" * min(int(_value(row, "trPr/gridBefore") or 0), 63)  # Word allows 63 columns
+    for cell in row.iter(f"{_WORD}tc"):
+        text = " ".join(block.lstrip("#") for block in _blocks(cell)).strip()
+        line += f" {text} " + "|" * min(int(_value(cell, "tcPr/gridSpan") or 1), 63)
+    return line
+
+
+def _run_text(element: Any) -> str:
+    tag = _tag(element)
+    if tag in _UNPRINTED or (tag == "r" and _value(element, "rPr/vanish") in ("true", "1")):
+        return ""
+    if tag == "t":
+        return element.text or ""
+    if tag == "sym":
+        return _SYMBOL_FONT.get(element.get(f"{_WORD}char", "")[-2:].upper(), "\ufffd")
+    text = _WORD_SIGNS.get(tag) or "".join(map(_run_text, element))
+    is_raised = tag == "sup" or (tag == "r" and _value(element, "rPr/vertAlign") == "superscript")
+    return f"^{text}" if is_raised and text.strip("* ") else text
+
+
+def unzip(path: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            size = sum(member.file_size for member in members)
+            room = min(MAX_ARCHIVE_BYTES, max(10**8, MAX_ARCHIVE_RATIO * path.stat().st_size))
+            if len(members) > MAX_FILES or size > room:
+                raise CredError(f"{path} expands to {len(members):,} files and {size / 1e6:,.0f} MB, past the limit.")
+            for member in members:
+                # macOS decomposes accents in file names, and some Windows tools write backslashes.
+                member.filename = unicodedata.normalize("NFC", member.filename).replace("\\", "/")
+                archive.extract(member, folder)
+    except (zipfile.BadZipFile, RuntimeError, OSError, zlib.error) as fault:
+        raise CredError(f"{path} cannot be unpacked: {fault}.") from fault
