@@ -21,11 +21,9 @@ _OTHER_KIND = re.compile(
     r"|^\s*(?:format:|output:)?\s*(?:revealjs|beamer|pptx|ioslides|slidy|xaringan)",
     re.MULTILINE,
 )
-_APPENDIX = re.compile(
-    r"(?<!with )(?<!and )(?<!no )(?<!without )(?:appendi|supplement|\b(?:supp|suppl|annex|si|oa|esm)\b)"
-)
+_APPENDIX = re.compile(r"(?<!with )(?<!and )(?<!no )(?<!without )(?:appendi|supplement|\b(?:suppl?|annex|si|oa)\b)")
 _APPENDIX_TITLE = re.compile(
-    r"(?im)(?:\\title\{|^title:)\W*(?:\\\w+\W*)*(?:(?:online|web|internet) )?(?:appendi|supplementa)"
+    r"(?im)(?:\\title\{[^}]{0,300}|^title:.*)(?<!with )(?<!and )(?:appendi|supplement\w* (?:material|information|to))"
 )
 _EXHIBITS = re.compile(r"(?:all )?(?:tables|exhibits|figures and tables|tables and figures)")
 _OLD = re.compile(r"\b(?:old|backup|bak|copy|diff)\b")
@@ -46,9 +44,11 @@ def choose_documents(folder: Folder, files: Sequence[str]) -> list[Source]:
         for source in _candidates(folder, [file for file in files if suffix(file) == kind], top):
             evidence = _evidence(source)
             depth = source.path.count("/")
-            if evidence is not None and not is_appendix(source):
+            # A name such as wage_supplement.tex may be the paper's, so a file with an abstract stays in the running.
+            if evidence is not None and (not is_appendix(source) or _ABSTRACT.search(source.text)):
+                is_doubtful = source.is_shelved or is_appendix(source)
                 # Among LaTeX files depth comes first, since a deeper paper is usually an earlier version.
-                rank = source.is_shelved, evidence == 0, order, depth if kind == ".tex" else 0, -evidence, depth
+                rank = is_doubtful, evidence == 0, order, depth if kind == ".tex" else 0, -evidence, depth
                 found.append((rank, source))
         if any(not any(rank[:2]) for rank, _ in found):
             break
