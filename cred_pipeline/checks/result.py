@@ -43,4 +43,3 @@ class CheckResult:
     unchecked: dict[str, int] = field(default_factory=dict)
     not_checked: tuple[NotChecked, ...] = ()
     cells: dict[Finding, tuple[DifferingCell, ...]] = field(default_factory=dict)
-    leads: tuple[Finding, ...] = ()
