@@ -1,6 +1,7 @@
 """`cred verify`: checks a paper and writes a report."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from cred_pipeline.cli.packages import (
     for_each_package,
     gate_for,
     output_name,
+    printable,
     refuse_inside,
 )
 
@@ -61,6 +63,8 @@ def run(args: argparse.Namespace) -> int:
         if args.no_run and not args.outputs:
             record = not_run(package, "The code was not run, as asked.")
         else:
+            if sys.stderr.isatty() and not args.outputs:
+                print(printable(f"{name}: running the code"), file=sys.stderr, flush=True)
             record = gate.check(package)
         reviews = {reviewer.spec.name: reviewer.review(name, package, record.text)} if reviewer else {}
         result = verify(package, record, reviews)

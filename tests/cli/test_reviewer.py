@@ -193,3 +193,13 @@ def test_without_a_model_it_is_said_first_and_comparing_nothing_exits_2(capsys):
 def test_options_that_do_not_fit_are_named(capsys, options, cause):
     assert main(["verify", "p", *options.split()]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_row_in_a_real_error_message_is_not_exported(package, capsys):
+    (package / "a.R").unlink()
+    (package / "people.csv").write_text("Jane Doe,1984-03-02,52000\n")
+    (package / "a.py").write_text('raise ValueError("bad row: " + open("people.csv").read())\n')
+    main(["verify", "p", "--trust", "--route", "offline"])
+    (record,) = Path("cred-report").glob("requests/*/workspace/REPRODUCTION_RECORD.txt")
+    assert "ValueError: bad row: **** ***,**********,*****" in record.read_text()
+    assert "Jane" not in record.read_text() and "data in an error message" in capsys.readouterr().out

@@ -8,6 +8,7 @@ from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.package.files import read_package
 from cred_pipeline.review import prompt
 from cred_pipeline.review.ask import Job, review_all, review_request
+from cred_pipeline.review.task import Task
 from cred_pipeline.runtime.store import digest
 from cred_utils import codebook
 from cred_utils.errors import CredError
@@ -95,3 +96,15 @@ def test_an_offline_reply_is_tied_to_the_package_and_replicate_but_not_the_recor
     assert review("It ran.", replicate=2) is None
     (package / "code/a.R").write_text("x <- 2\n")
     assert review("It ran.") is None
+
+
+def test_a_deep_review_in_a_study_takes_two_offline_rounds(tmp_path, package):
+    job, exports = Job(OFFLINE, package, "It ran.", task=Task(depth="deep")), tmp_path / "offline"
+    for reply in (REPLY, '{"verdicts": [{"id": 1, "verdict": "confirmed"}]}'):
+        assert review_all([job], access_in(tmp_path)) == [None]
+        (ticket,) = exports.glob("*/*/request.json")
+        ticket.with_name("reply.txt").write_text(reply)
+        offline.import_replies(exports, exports=exports, study_folder=tmp_path, specs=[OFFLINE])
+    (review,) = review_all([job], access_in(tmp_path))
+    assert (review.status, [each.quote for each in review.findings]) == ("ok", ["rose by 0.41"])
+    assert review.characters_sent > len(job.task.text) + len(job.task.second_text)
