@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,10 +13,10 @@ from cred_pipeline.models.faults import Unanswered
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.package.files import Package, open_package
 from cred_pipeline.review.conduct import conduct, likely_requests
-from cred_pipeline.review.plan import Plan, make_plan, room_for
+from cred_pipeline.review.plan import Plan, earlier_plan, make_plan, room_for
 from cred_pipeline.review.result import Review
 from cred_pipeline.review.task import Task
-from cred_pipeline.review.view import View, view_of
+from cred_pipeline.review.view import View, earlier_view, view_of
 from cred_utils.errors import CredError
 
 Progress = Callable[[Request], None]
@@ -78,10 +78,13 @@ def _prepare(jobs: Iterable[Job], access: ModelAccess) -> tuple[list[_Work], dic
 
     @cache
     def view_for(package: Path | Package, record: str, task: Task) -> View:
-        if isinstance(package, Package):
-            return view_of(package, record, task)
-        with open_package(package) as opened:
+        with _opened(package) as opened:
             return view_of(opened, record, task)
+
+    @cache
+    def earlier_for(package: Path | Package, record: str) -> View:
+        with _opened(package) as opened:
+            return earlier_view(opened, record)
 
     plan_for = cache(make_plan)
 
@@ -90,18 +93,20 @@ def _prepare(jobs: Iterable[Job], access: ModelAccess) -> tuple[list[_Work], dic
         best_effort = job.best_effort or job.task.depth == "deep"
         room = room_for(job.spec, job.task) if best_effort else None
         plan = plan_for(view, job.task, job.replicate, room=room, best_effort=best_effort)
-        if job.task == Task() and (view.masked or len(plan.parts) != 1) and job.spec.route != "offline":
-            # A reply to the whole, unmasked package may have been paid for. Such a request is never sent again.
-            whole = make_plan(view, job.task, job.replicate, best_effort=best_effort)
-            unmasked = replace(whole.requests[0], files=view.real)
-            earlier = models.stored(job.spec, unmasked)
-            if earlier and not (best_effort and earlier.status == "too_long"):
-                plan = replace(whole, requests=(unmasked,))
+        if job.task == Task() and not any(models.has(job.spec, each) for each in plan.requests):
+            earlier = earlier_plan(earlier_for(job.package, job.record), view, job.replicate, best_effort)
+            reply = models.stored(job.spec, earlier.requests[0])
+            if reply and not (best_effort and reply.status == "too_long"):
+                plan = earlier
         return _Work(job.spec, plan, job.best_effort)
 
     with open_models([], access) as models:
         works = [work_for(job, models) for job in jobs]
         return works, {work: likely_requests(work.plan, partial(models.stored, work.spec)) for work in works}
+
+
+def _opened(package: Path | Package) -> AbstractContextManager[Package]:
+    return nullcontext(package) if isinstance(package, Package) else open_package(package)
 
 
 def _do(models: Models, progress: Progress | None, work: _Work) -> Review | str | None:

@@ -12,6 +12,7 @@ from cred_pipeline.review.plan import Plan
 from cred_pipeline.review.replies import ParsedReply, objects_with, place_in, read_reply, text_in
 from cred_pipeline.review.result import Candidate, Review, Status, Unchecked
 from cred_pipeline.review.second_look import NO_VERDICT, judge, second_request, with_places_of
+from cred_pipeline.review.task import Task
 from cred_utils.codebook import Finding
 
 Ask = Callable[[Request], Reply | None]
@@ -34,8 +35,12 @@ def conduct(plan: Plan, ask: Ask) -> Review | None:
         return None
     usages = [reply.usage for _, reply in calls if reply.usage]
     costs = [reply.cost_usd for _, reply in calls if reply.cost_usd is not None]
+    review = finished[0] if len(finished) == 1 else _join(plan, finished)
+    if plan.unseen and review.status == "ok":
+        detail = f"Its stored reply dates from before CRED read {', '.join(plan.unseen)}. {review.detail}"
+        review = replace(review, status="partial" if plan.best_effort else "ok", detail=detail.strip())
     return replace(
-        finished[0] if len(finished) == 1 else _join(plan, finished),
+        review,
         files=tuple(plan.view.sent),
         masked=plan.view.masked,
         usage=sum(usages, Usage()) if len(usages) == len(calls) else None,
@@ -107,11 +112,11 @@ def _review_part(plan: Plan, part: Part, request: Request, ask: Ask) -> Review |
 
 
 def _read(plan: Plan, reply: Reply) -> ParsedReply | None:
-    """None if the reply is not worth reading. One from before masking may quote what is now hidden."""
+    """None if the reply is not worth reading. An offline one from before masking may quote what is now hidden."""
     if reply.status != "ok" and not (reply.status == "truncated" and plan.best_effort):
         return None
     read = partial(read_reply, reply.text, codebook=plan.task.codebook, keep_cut=plan.best_effort)
-    if plan.view.masked and plan.task.depth == "quick" and not plan.view.offsets:
+    if plan.view.masked and plan.task == Task():
         return max(read(plan.view.sent), read(plan.view.real), key=_quotes_found)
     return read(plan.view.sent)
 

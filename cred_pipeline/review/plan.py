@@ -1,6 +1,6 @@
 """Turns a package and a task into the first requests of a review."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cred_pipeline.models.calls import Message, Request
 from cred_pipeline.models.prices import context_window, output_limit
@@ -18,13 +18,17 @@ _DEEP_OUTPUT_TOKENS = 12_000  # for the estimate
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """One request for each part. With `best_effort`, the whole findings of a reply that was cut off are kept."""
+    """One request for each part. With `best_effort`, the whole findings of a reply that was cut off are kept.
+
+    `unseen` names the files that a reply stored by an earlier version never saw.
+    """
 
     task: Task
     view: View
     parts: tuple[Part, ...]
     requests: tuple[Request, ...]
     best_effort: bool = False
+    unseen: tuple[str, ...] = ()
 
 
 def room_for(spec: ModelSpec, task: Task) -> int | None:
@@ -57,6 +61,12 @@ def make_plan(view: View, task: Task, replicate: int, *, room: int | None = None
         )
         requests.append(request)
     return Plan(task, view, tuple(parts), tuple(requests), best_effort)
+
+
+def earlier_plan(earlier: View, today: View, replicate: int, best_effort: bool) -> Plan:
+    """The quick review as an earlier version asked it. Use it only if its reply is stored."""
+    unseen = tuple(path for path in today.real if path not in earlier.real)
+    return replace(make_plan(earlier, Task(), replicate, best_effort=best_effort), unseen=unseen)
 
 
 def _tie(view: View, task: Task, part: Part) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from tree_sitter_language_pack import get_parser
 
+from cred_pipeline.package.earlier import earlier_sources
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.source import Source
 from cred_pipeline.rbd.record import RECORD_FILE
@@ -62,6 +63,12 @@ def view_of(package: Package, record: str, task: Task) -> View:
             sent[script.path] = "".join(sent[script.path][offset] for offset in offsets[script.path])
     code = tuple(path for path in real if path not in paper and path != RECORD_FILE)
     return View(sent, real, code, masked, offsets)
+
+
+def earlier_view(package: Package, record: str) -> View:
+    """What version 0.1.0 sent. It is not masked, so it serves only to find a stored reply."""
+    real = {path: source.text for path, source in earlier_sources(package).items()} | {RECORD_FILE: record}
+    return View(real, real, (), (), {})
 
 
 def _condensed(script: Source) -> list[int]:

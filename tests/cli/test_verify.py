@@ -47,7 +47,7 @@ def test_a_bad_package_exits_2_and_the_others_are_still_checked(tmp_path, capsys
     (tmp_path / "paper.pdf").write_bytes(b"%PDF-1.7")
     status, (bad, good) = cred(capsys, "verify", "paper.pdf", small_package(tmp_path / "p", WRONG))
     assert (status, len(good["findings"])) == (2, 1)
-    assert "PDF or Word" in bad["error"]
+    assert "damaged" in bad["error"]
 
 
 def test_nothing_is_written_into_the_package(tmp_path, capsys, monkeypatch):

@@ -103,3 +103,12 @@ def test_parts_hold_every_line_at_its_own_number(tmp_path, room):
     assert set().union(*(lines(part.files) for part in parts)) == lines(view.sent)
     assert all(sum(len(text.lstrip("\n")) for text in part.files.values()) <= room for part in parts)
     assert parts[0].has_whole_paper == (room == 12000)
+
+
+def test_a_reply_from_before_the_appendix_was_read_counts_but_clears_nothing(tmp_path):
+    with Service('{"findings": []}') as service:
+        review_all([Job(service.spec(), package_in(tmp_path), "")], access_in(tmp_path))
+        job = Job(service.spec(), package_in(tmp_path, **{"appendix.tex": document("\\section{Appendix} More.")}), "")
+        in_study, alone = review_all([job, job._replace(best_effort=True)], access_in(tmp_path))
+    assert (service.calls, in_study.status, alone.status) == (1, "ok", "partial")
+    assert "before CRED read appendix.tex" in alone.detail
