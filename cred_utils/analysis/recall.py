@@ -86,29 +86,40 @@ def mean_by_group(values: pd.Series, errors: pd.DataFrame, *, bounds: tuple[floa
 
 
 def attribution(outcomes: pd.DataFrame) -> pd.DataFrame:
-    """Of each configuration's detections, the `share` given the right chapter."""
+    """Of each configuration's detections that name a chapter, the `share` that name the right one."""
+    outcomes = outcomes.assign(detected=outcomes.detected & outcomes.found_chapter.notna())
     table = outcomes.groupby("configuration")[["detected", "attributed"]].sum()
     return table.join(wilson(table.attributed, table.detected))
 
 
 def confusion(outcomes: pd.DataFrame) -> pd.DataFrame:
     """Detections by true chapter (row) and reported chapter (column). A label outside the codebook is `other`."""
-    found = outcomes[outcomes.detected]
+    found = outcomes[outcomes.detected & outcomes.found_chapter.notna()]
     reported = found.found_chapter.astype(object).where(found.found_chapter.isin(CHAPTERS), "other")
     columns = [*CHAPTERS, *{"other"} & set(reported)]
     return pd.crosstab(found.chapter, reported).reindex(index=list(CHAPTERS), columns=columns, fill_value=0).astype(int)
 
 
 def compare(results: Results, names: Sequence[str]) -> pd.DataFrame:
-    """Two configurations on the same errors, under each protocol. `difference` is the first less the second."""
+    """The first configuration against each of the others, on the same errors and under each protocol.
+
+    `difference` is the first one's recall less the other's, and `low` and `high` are its interval over hosts.
+    """
     known = results.capability + results.baselines
-    if len(names) != 2 or names[0] == names[1]:
-        raise CredError(f"A comparison takes two different configurations, not [{', '.join(names)}].")
+    if len(names) < 2 or len(set(names)) < len(names):
+        raise CredError(f"A comparison takes two or more different configurations, not [{', '.join(names)}].")
     for name in names:
         if name not in known:
             raise CredError(f"No configuration '{name}' has finished arms A and B. {suggest(name, known)}")
-    caught = {protocol: results.under(protocol).detections(names) for protocol in PROTOCOLS}
-    first, second = (pd.DataFrame({protocol: each[name] for protocol, each in caught.items()}) for name in names)
-    table = paired(second, first, results.errors.host)
-    table.columns = ["second", "first", "only_second", "only_first", "difference", "low", "high", "p_value"]
-    return table[["first", "second", "only_first", "only_second", "difference", "low", "high", "p_value"]]
+    first, *others = names
+    tables = {}
+    for protocol in PROTOCOLS:
+        caught = results.under(protocol).detections(names)
+        ours = pd.DataFrame(dict.fromkeys(others, caught[first]))
+        tables[protocol] = paired(caught[others], ours, results.errors.host)
+    table = pd.concat(tables, names=["protocol", "against"]).reset_index().assign(configuration=first)
+    # `paired` measures the change from the other configuration to the first.
+    table = table.rename(columns={"second": "recall", "first": "other_recall", "change": "difference"})
+    table = table.rename(columns={"gained": "only_this", "lost": "only_other"})
+    counts = ["recall", "other_recall", "only_this", "only_other"]
+    return table[["configuration", "against", "protocol", *counts, "difference", "low", "high", "p_value"]]

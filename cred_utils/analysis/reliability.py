@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cred_utils.analysis.intervals import paired, wilson
+from cred_utils.analysis.intervals import over_hosts, paired, wilson
 from cred_utils.analysis.results import SINGLE, Results
 
 
@@ -36,3 +36,24 @@ def interference(results: Results) -> pd.DataFrame:
         runs = results.runs_of(results.interference, arms)
         table[column] = runs[(runs.status == "ok") & runs.host.isin(hosts)].groupby("configuration").n_findings.mean()
     return table.sort_values("change", kind="stable")
+
+
+def recall_by_error_count(outcomes: pd.DataFrame) -> pd.DataFrame:
+    """For each configuration and number of errors in a paper, the `recall` with its interval over hosts.
+
+    It takes `Results.outcomes_in_every_arm`. Larger instances hold other errors, which may be harder or easier, so
+    `alone` is the recall of the very same errors in papers with no other. It is NaN unless each was run alone.
+    """
+    single = outcomes[outcomes.n_errors == 1].set_index(["configuration", "error"]).detected
+    outcomes = outcomes.join(single.astype(float).rename("alone"), on=["configuration", "error"])
+    rows = {}
+    for key, own in outcomes.groupby(["configuration", "n_errors"]):
+        found = over_hosts(own[["detected"]], own.host).iloc[0]
+        rows[key] = {
+            "hosts": own.host.nunique(),
+            "recall": found["mean"],
+            "low": found.low,
+            "high": found.high,
+            "alone": own.alone.mean(skipna=False),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["configuration", "n_errors"])

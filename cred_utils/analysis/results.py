@@ -35,9 +35,11 @@ class Results:
         return replace(self, protocol=protocol.lower())
 
     def errors_in(self, arms: Sequence[str]) -> pd.DataFrame:
-        """Arm AB holds the errors of the hosts that have two."""
-        paired = self.errors.duplicated("host", keep=False)
-        return self.errors[paired if "AB" in arms else self.errors.arm.isin(arms)]
+        """The errors of these arms. Arm AB holds errors A and B of the hosts that have both."""
+        if "AB" not in arms:
+            return self.errors[self.errors.arm.isin(arms)]
+        single = self.errors_in(SINGLE)
+        return single[single.duplicated("host", keep=False)]
 
     def runs_of(self, names: Sequence[str], arms: Sequence[str] = SINGLE, replicate: int = 1) -> pd.DataFrame:
         runs = self.runs[self.runs.host.isin(self.errors_in(arms).host)]
@@ -119,6 +121,13 @@ class Results:
         wide = self.outcomes(names, arms, replicate).pivot(index="error", columns="configuration", values="detected")
         return wide.reindex(index=self.errors_in(arms).index, columns=list(names)).astype(bool)
 
+    def outcomes_in_every_arm(self) -> pd.DataFrame:
+        """A row for each error of each first run of the capability sample. `n_errors` counts those of its instance."""
+        runs = self.runs[self.runs.configuration.isin(self.capability) & (self.runs.replicate == 1)]
+        credits = self.credits[self.credits.protocol == self.protocol].merge(runs[[*RUN, "status"]], on=RUN)
+        credits["detected"] &= credits.status == "ok"
+        return credits.assign(n_errors=credits.groupby(RUN).error.transform("size"))
+
     def scored_findings(self, names: Sequence[str]) -> pd.DataFrame:
         """The findings of arms A and B. `hit` marks the one that was credited, and not a repeat of it."""
         runs = self.runs_of(names)
@@ -129,15 +138,18 @@ class Results:
     def caption(self, sample: str, names: Sequence[str], arms: Sequence[str] = SINGLE, *, both: bool = False) -> str:
         """A figure's subtitle: its sample, protocol, failed runs and source. `both` names the two protocols."""
         errors = self.errors_in(arms)
-        sources = " and ".join(sorted(set(self.configurations.source[list(names)])))
         detectors = sum(self.configurations.kind[list(names)] != "baseline")
         protocol = f"protocols {' and '.join(PROTOCOLS)}" if both else f"protocol {self.protocol}"
-        runs = self._runs_behind(sample, names, arms)
         return (
             f"{sample} sample: {count(detectors, 'configuration')}, {count(len(errors), 'error')} in "
             f"{count(errors.host.nunique(), 'host')}, {protocol}. "
-            f"Failed runs, counted as misses: {(runs.status != 'ok').sum():,} of {len(runs):,}. Source: {sources}."
+            f"{self.provenance(self._runs_behind(sample, names, arms))}"
         )
+
+    def provenance(self, runs: pd.DataFrame) -> str:
+        """Two sentences for a subtitle: how many of these runs failed, and whether they were measured or recorded."""
+        sources = " and ".join(sorted(set(self.configurations.source[runs.configuration])))
+        return f"Failed runs, counted as misses: {(runs.status != 'ok').sum():,} of {len(runs):,}. Source: {sources}."
 
     def _runs_behind(self, sample: str, names: Sequence[str], arms: Sequence[str]) -> pd.DataFrame:
         """The runs that a sample's figures rest on. Two of the samples compare `arms` with other runs."""

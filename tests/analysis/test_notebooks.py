@@ -7,6 +7,7 @@ from unittest.mock import patch
 import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 
 from cred_pipeline.report import figures
@@ -150,6 +151,49 @@ def test_an_estimated_cost_is_marked(tmp_path, number, figure):
     seen, note = run(number, study), "leave out reasoning: counted."
     assert note in seen.prose
     assert figure is None or note in seen.subtitles[figure]
+
+
+def with_a_third_error(study):
+    """Error C is found alone. In arm ABC only error A is found."""
+    errors, runs, credits = (study.read_table(name) for name in ("errors", "runs", "credits"))
+    third = errors[errors.arm == "A"].assign(arm="C", error=lambda rows: rows.host + "/C")
+    first = credits[credits.arm == "A"]
+    added = [first.assign(arm="C", error=first.host + "/C")]
+    added += [first.assign(arm="ABC", error=first.host + f"/{arm}", detected=arm == "A") for arm in "ABC"]
+    study.write_table("errors", pd.concat([errors, third]))
+    study.write_table("runs", pd.concat([runs, *(runs[runs.arm == "A"].assign(arm=arm) for arm in ("C", "ABC"))]))
+    study.write_table("credits", pd.concat([credits, *added]))
+    return study
+
+
+def test_recall_is_followed_as_errors_accumulate(tmp_path):
+    seen = run("08", with_a_third_error(study_of(tmp_path, m=detector("11111111", 0.5, loss=0))))
+    assert seen.by_count.recall.tolist() == pytest.approx([1, 1, 1 / 3])
+    assert seen.by_count.alone.tolist() == [1, 1, 1]
+    assert "8 errors in 4 hosts" in seen.subtitles["08_interference"]
+
+
+def test_one_configuration_is_tested_against_several(tmp_path):
+    caught = {"mine": "11111100", "short": "11000010", "long": "11111111"}
+    study = study_of(tmp_path, **{name: detector(each, 0.1) for name, each in caught.items()})
+    run("05", study, pair=list(caught))
+    table = study.read_table("comparisons").query("protocol == 'strict'")
+    assert table[["against", "only_this", "only_other", "difference"]].to_numpy().tolist() == [
+        ["short", 4, 1, 0.375],
+        ["long", 0, 2, -0.25],
+    ]
+
+
+@pytest.mark.parametrize("number", ["05", "07", "08"])
+def test_a_verifier_may_state_no_chapter_or_confidence(tmp_path, number):
+    study = study_of(tmp_path, bare=detector("11110000", 0.1), full=detector("00111100", 0.2))
+    findings, credits = study.read_table("findings"), study.read_table("credits")
+    findings.loc[findings.configuration == "bare", ["chapter", "confidence"]] = np.nan
+    credits.loc[credits.configuration == "bare", ["found_chapter", "attributed"]] = [np.nan, False]
+    study.write_table("findings", findings)
+    study.write_table("credits", credits)
+    seen = run(number, study)
+    assert "nan" not in seen.prose and "reported as other" not in seen.prose
 
 
 def test_one_host_has_no_interval_to_exclude_zero(tmp_path):
