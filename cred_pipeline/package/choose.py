@@ -23,7 +23,8 @@ _OTHER_KIND = re.compile(
 )
 _APPENDIX = re.compile(r"(?<!with )(?<!and )(?<!no )(?<!without )(?:appendi|supplement|\b(?:suppl?|annex|si|oa)\b)")
 _APPENDIX_TITLE = re.compile(
-    r"(?im)(?:\\title\{[^}]{0,300}|^title:.*)(?<!with )(?<!and )(?:appendi|supplement\w* (?:material|information|to))"
+    r"(?im)(?:\\title\{(?:(?!\\thanks|\\footnote)[^}]){0,300}|^title:.*)"
+    r"(?<!with )(?<!and )(?:appendi|supplement\w* (?:material|information|to))"
 )
 _EXHIBITS = re.compile(r"(?:all )?(?:tables|exhibits|figures and tables|tables and figures)")
 _OLD = re.compile(r"\b(?:old|backup|bak|copy|diff)\b")
@@ -32,13 +33,12 @@ _ABSTRACT = re.compile(
 )
 _PARTS = re.compile(r"\\(?:section|chapter|input|include|import|subfile|maketitle)\b|^#{1,2} ", re.MULTILINE)
 _HEADING = re.compile(r"(?im)^[\W\dI]*(?:introduction|references)\W*$")
-_SENTENCE = re.compile(r"(?<![\\\w])\w+ \w+ [^\n{}]*\.(?:\s|$)")
+_SENTENCE = re.compile(r"(?<![\\\w])\w+ \w+ [^\n{}]{0,500}\.(?:\s|$)")
 _PAPER_FOLDERS = {*USUAL_NAMES, "papers", "drafts", "text", "writing", "writeup", "submission"} - {"main"}
 
 
-def choose_documents(folder: Folder, files: Sequence[str]) -> list[Source]:
-    """The paper among `files` and then its appendices, or nothing. Raises if two are as likely to be the paper."""
-    top = posixpath.commonpath([posixpath.dirname(file) for file in files]) if files else ""
+def choose_documents(folder: Folder, files: Sequence[str], top: str = "") -> list[Source]:
+    """The paper among the `files` under `top` and then its appendices, or nothing. Raises if two are as likely."""
     found: list[tuple[tuple[int, ...], Source]] = []
     for order, kind in enumerate(FORMATS):
         for source in _candidates(folder, [file for file in files if suffix(file) == kind], top):
@@ -52,6 +52,8 @@ def choose_documents(folder: Folder, files: Sequence[str]) -> list[Source]:
                 found.append((rank, source))
         if any(not any(rank[:2]) for rank, _ in found):
             break
+    if found and (likeliest := min(found, key=lambda each: each[0])[1]).suffix == ".pdf":
+        found = [each for each in found if each[1].suffix == ".tex" and _is_printed_in(each[1], likeliest)] or found
     best = min((rank for rank, _ in found), default=None)
     papers = [source for rank, source in found if rank == best]
     if len({source.text for source in papers}) > 1:
@@ -97,7 +99,17 @@ def is_document(source: Source) -> bool:
 
 def is_appendix(source: Source) -> bool:
     words = _words(source.path)
-    return bool(_APPENDIX.search(words) or _APPENDIX_TITLE.search(source.text) or _EXHIBITS.fullmatch(words))
+    if _APPENDIX.search(words) or _EXHIBITS.fullmatch(words) or "appendi" in _words(posixpath.dirname(source.path)):
+        return True
+    return words not in USUAL_NAMES and bool(_APPENDIX_TITLE.search(source.text))
+
+
+def _is_printed_in(latex: Source, pdf: Source) -> bool:
+    """Whether a PDF was compiled from a LaTeX file: they share a name, or most of the file's phrases."""
+    printed = "".join(pdf.text.split())
+    phrases = re.findall(r"(?<= )[a-z]+(?: [a-z]+){3}", latex.uncommented)[:100]
+    shared = [phrase for phrase in phrases if phrase.replace(" ", "") in printed]
+    return _words(latex.path) == _words(pdf.path) or 2 * len(shared) >= len(phrases)
 
 
 def _words(file: str) -> str:

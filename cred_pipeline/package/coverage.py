@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cred_pipeline.package.expand import source_macros, source_stream
-from cred_pipeline.package.extract import MIN_PAGE_CHARACTERS
+from cred_pipeline.package.extract import IMAGE_PAGE
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.folder import suffix
 from cred_pipeline.package.latex import Span, Stream, Token
@@ -63,7 +63,7 @@ def unread(package: Package) -> tuple[Unread, ...]:
             found.append(Unread(each.parent, line, f"{each.path} is included, but is not in the package"))
     for document in package.documents:
         if document.suffix == ".pdf":
-            found += _blank_pages(document)
+            found += _in_pages(document)
     order = {path: index for index, path in enumerate(reading.files)}
     return tuple(sorted(dict.fromkeys(found), key=lambda each: (order[each.file], each.line)))
 
@@ -96,10 +96,13 @@ def _value(tokens: list[Token]) -> str:
     return text.plain if text.numbers and len(re.findall(r"[^\W\d]{2,}", text.plain)) <= MAX_VALUE_WORDS else ""
 
 
-def _blank_pages(source: Source) -> Iterator[Unread]:
-    for number, page in enumerate(re.finditer(r"(?:\A|\f)[^\f]*", source.text), 1):
-        if len(page[0].strip()) < MIN_PAGE_CHARACTERS:
-            yield Unread(source.path, source.line_of(page.start()), f"page {number} has no text, and may be a scan")
+def _in_pages(source: Source) -> Iterator[Unread]:
+    """Pages without text, and signs before numbers for which the file names no character."""
+    for sign in re.finditer(r"\ufffd[0-9]*\.[0-9]", source.text):
+        yield Unread(source.path, source.line_of(sign.start()), "a sign before a number cannot be read")
+    for page in re.finditer(rf"(?m)^\f?{re.escape(IMAGE_PAGE)}$", source.text):
+        reason = f"page {source.page_of(page.start())} is an image with no text"
+        yield Unread(source.path, source.line_of(page.start()), reason)
 
 
 def _in_tables(stream: Stream) -> Iterator[tuple[Token, str]]:

@@ -384,7 +384,7 @@ class _Expander:
             case "ifnum" | "ifdim":
                 sides = [
                     self.input.take(each) or self.input.argument()
-                    for each in (" ?[-.0-9a-z]+", " ?[<=>]", " ?[-.0-9]+")
+                    for each in (" ?[-.0-9a-z]+", " ?[<=>]", " ?[-.0-9]+ ?")
                 ]
                 return _compare("".join(map(self._text, sides)))
             case "if@test":

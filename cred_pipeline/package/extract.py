@@ -18,6 +18,7 @@ MAX_DOCUMENT_BYTES = 200_000_000
 MAX_PAGES = 2000
 MAX_DOCUMENT_CHARACTERS = 10_000_000
 MIN_PAGE_CHARACTERS = 20  # a scanned page may still carry its number as text
+IMAGE_PAGE = "[image]"
 
 _PDFIUM = threading.Lock()  # PDFium must not be called from two threads at once
 _GLYPHS = str.maketrans({"∗": "*", "\ufffe": "-", "\r": "", "\f": " ", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi"})
@@ -40,6 +41,10 @@ def pdf_text(path: Path, name: str) -> str:
                 raise CredError(f"{name} has {len(document):,} pages, past the limit of {MAX_PAGES:,}.")
             for page in document:
                 text = page.get_textpage().get_text_range()
+                if len(text.strip()) < MIN_PAGE_CHARACTERS and any(
+                    page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+                ):
+                    text = IMAGE_PAGE
                 page.close()
                 if (room := room - len(text)) < 0:
                     raise CredError(f"{name} holds more than {MAX_DOCUMENT_CHARACTERS:,} characters.")

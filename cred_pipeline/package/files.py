@@ -200,10 +200,11 @@ def _read_manuscript(package: Folder, papers: list[Source], given: Sequence[Path
             if not path.exists():
                 raise CredError(f"The manuscript {path} does not exist.")
             place = Path(os.path.normpath(stack.enter_context(_unpacked(path)).absolute()))
-            folder, files = _locate(package, folders, place, path)
+            folder, top = _locate(package, folders, place, path)
+            files = [file for file in folder.files if PurePosixPath(file).is_relative_to(top)]
             if place.is_file() and place.suffix.lower() not in (*FORMATS, ".md"):
                 raise CredError(f"The manuscript {path} cannot be read. {_NOT_READ}")
-            chosen = [folder.read(files[0])] if place.is_file() else choose_documents(folder, files)
+            chosen = [folder.read(top)] if place.is_file() else choose_documents(folder, files, top)
             if not chosen:
                 raise CredError(f"No paper was found in {path}. Name its main file with --manuscript.")
             documents += chosen
@@ -219,12 +220,12 @@ def _read_manuscript(package: Folder, papers: list[Source], given: Sequence[Path
     return [each for n, each in enumerate(dict.fromkeys(documents)) if n == 0 or each.path not in included], reading
 
 
-def _locate(package: Folder, folders: dict[Path, Folder], place: Path, given: Path) -> tuple[Folder, list[str]]:
-    """The folder that holds a given manuscript, and the files at that place. One outside is added to `folders`."""
+def _locate(package: Folder, folders: dict[Path, Folder], place: Path, given: Path) -> tuple[Folder, str]:
+    """The folder that holds a given manuscript, and its path there. A folder outside is added to `folders`."""
     if is_inside(place, package.root):
-        inner = place.resolve().relative_to(package.root)
-        if files := [file for file in package.files if PurePosixPath(file).is_relative_to(inner.as_posix())]:
-            return package, files
+        inner = "/".join(place.resolve().relative_to(package.root).parts)
+        if any(PurePosixPath(file).is_relative_to(inner) for file in package.files):
+            return package, inner
     root = place if place.is_dir() else place.parent
     if root not in folders or place.is_dir():
         taken = [*package.files, *(folder.prefix for folder in folders.values())]
@@ -235,7 +236,7 @@ def _locate(package: Folder, folders: dict[Path, Folder], place: Path, given: Pa
         else:
             folders[root] = Beside(root, str(given.parent), [], prefix)
     folder = folders[root]
-    return folder, list(folder.files) if place.is_dir() else [folder.prefix + place.name]
+    return folder, folder.prefix.rstrip("/") if place.is_dir() else folder.prefix + place.name
 
 
 def _extras(folder: Folder, files: list[str], reading: Reading) -> tuple[Source, ...]:

@@ -1,8 +1,9 @@
 """The files of one folder, and their texts. Hidden files and links that lead outside are never read."""
 
 import os
+import posixpath
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from cred_pipeline.package.extract import MAX_DOCUMENT_BYTES, MAX_FILES, pdf_text, word_text
 from cred_pipeline.package.literate import notebook_text
@@ -67,7 +68,7 @@ class Beside(Folder):
 
 
 def suffix(file: str) -> str:
-    return PurePosixPath(file).suffix.lower()
+    return posixpath.splitext(file)[1].lower()
 
 
 def list_files(root: Path) -> list[str]:

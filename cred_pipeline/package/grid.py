@@ -98,8 +98,8 @@ class _Line:
 def read_rows(stream: Stream, body: Span, *, panel: str = "") -> tuple[Row, ...]:
     """The rows that print something. A long table's repeated head and foot are left out."""
     lines = _lines(stream, body, decimal_commas=False)
-    figures = (cell.text for line in lines for cell in line.cells if cell.is_numeric)
-    commas = has_decimal_commas(" ".join(figures))
+    figures = (f"{cell.text} & " for line in lines for cell in line.cells if cell.is_numeric)
+    commas = has_decimal_commas("".join(figures))
     if commas or (commas is None and stream.decimal_commas):
         lines = _lines(stream, body, decimal_commas=True)
     top = _header_count(lines)

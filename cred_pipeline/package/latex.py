@@ -21,7 +21,7 @@ _TOKEN = re.compile(
     |(?P<space>\s+|~)
     |\\begin\s?\{{(?P<verbatim>verbatim|lstlisting|minted|tikzpicture|thebibliography)\}}.*?(?:\\end\{{(?P=verbatim)\}}|\Z)
     |\\(?P<expl>ExplSyntaxOn).*?(?:\\ExplSyntaxOff|\Z)
-    |\\(?P<kern>kern|hskip|vskip)[ ]?-?[0-9.]+[ ]?(?:pt|em|ex|mm|cm|in)
+    |\\(?P<kern>kern|hskip|vskip|hbox[ ]to)[ ]?-?[0-9.]+[ ]?(?:pt|em|ex|mm|cm|in)
     |\\begin\s?\{{(?P<begin>[\w*@-]+)\}}|\\end\s?\{{(?P<end>[\w*@-]+)\}}
     |\\(?P<macro>[A-Za-z@]+|.)
     |(?P<ligature>---?|``|'')

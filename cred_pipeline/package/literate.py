@@ -73,7 +73,7 @@ def notebook_text(path: str, data: bytes) -> str:
                 engine = magic[1] if magic else language or "python"
                 parts.append(f"````{{{engine.lower()}}}\n{body}\n````\n")
             else:
-                parts.append(f"{body}\n")
+                parts.append(body.replace("```", "~~~") + "\n")  # so that its fences cannot enclose a code cell
     except (ValueError, LookupError, TypeError, AttributeError) as fault:
         raise CredError(f"{path} is not a valid Jupyter notebook.") from fault
     return "\n".join(parts)

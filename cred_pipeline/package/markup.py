@@ -17,16 +17,19 @@ _CAPTION = re.compile(
 _NOTE = re.compile(r"(?i)(?:notes?|sources?)\b|\\?\*|(?:robust |clustered )?standard errors")
 _HIDDEN_CHUNK = re.compile(r"(?i)include ?[=:] ?f|results ?[=:] ?['\"]?hide|output: ?false|fig[.-]cap|\bfig-|fig=T")
 _UNPRINTED = re.compile(
-    r"\A\s*---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*$|<!--.*?-->|^:::[^\n]*"
+    r"\A\s*---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*$|<!--.*?(?:-->|\Z)|^:::[^\n]*"
     r"|(?<!\\)\{[.=][^{}\n]*\}|(?<=\])\([^()\s]*\)|</?\w+ ?/?>",
     re.DOTALL | re.MULTILINE,
 )
 _ABSTRACT = re.compile(r"^abstract: *[|>\"']?-?(?P<text>.*(?:\n[ \t]+.*|\n(?=\n[ \t]))*)", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<![\w*\\)\]^])(\*{1,3}|_{1,3})(?![\s*,]|p ?[<\\])([^*\n|]*[^\s*\\|])\1(?![\w*])")
 _INLINE = re.compile(
-    r"(?P<Sexpr>`(?:r|\{\w+\}) [^`]*`|\{\{< *(?:var|meta|embed) .*?>\}\})|\{\{< *include +(?P<input>.*?) *>\}\}"
-    r"|(?:\\@ref\(|@(?=tbl-|fig-|sec-|eq-))(?P<ref>[\w:-]*\w)(?:(?<=\w)\)(?<!-\w\)))?|(?P<cite>\[-?@[^\]]*\]|(?<!\w)@\w+)"
-    r"|\{#(?P<label>[\w:-]+)[^{}\n]*\}|\\(?P<escaped>[*<>|])"
+    r"(?P<Sexpr>`(?:r|\{\w+\}) [^`]*`|\{\{< *(?:var|meta|embed) .*?>\}\})"
+    r"|\{\{< *include +(?P<input>.*?) *>\}\}"
+    r"|\\@ref\((?P<autoref>[^()\s]+)\)|@(?P<ref>(?:tbl|fig|sec|eq)-[\w-]*\w)"
+    r"|(?P<cite>\[-?@[^\]]*\]|(?<!\w)@\w+)"
+    r"|\{#(?P<label>[\w:-]+)[^{}\n]*\}"
+    r"|\\(?P<escaped>[*<>|])"
 )
 
 
@@ -163,7 +166,7 @@ class _Blocks:
                 width = len(cell[2]) if self.is_word else 1  # in Word's text, a merged cell ends with several bars
                 yield from _command(place, "multicolumn", [place.placed("text", str(width))])
                 yield from [place.placed("{", "{"), place.placed("}", "}"), *self._inline(*cell.span(1))]
-                yield from [place.placed("&", "&")] * (1 if self.is_word else len(cell[2]))
+                yield from (place.placed("&", "&") for _ in range(1 if self.is_word else len(cell[2])))
             yield place.placed("macro", "tabularnewline")
         yield place.placed("end", "tabular")
         for note in notes:

@@ -20,7 +20,9 @@ _COMMA_NUMBER = re.compile(
     re.VERBOSE,
 )
 # Forms that cannot be a group of thousands. A list (1,2,3), a range such as [0,1] and a length are no evidence.
-_SURELY_COMMA = re.compile(r"(?<![\w,.\[])(?:0,[0-9]{2,}|[0-9]{1,3},[0-9]{2}|[0-9]+,[0-9](?= ?%))(?![0-9\]]|,[0-9])")
+_SURELY_COMMA = re.compile(
+    r"(?<![\w,.\[])(?:0,[0-9]{2,}|[0-9]{1,3},[0-9]{2}|[0-9]+,[0-9](?= ?[%&*]))(?![0-9\]]|,[0-9])"
+)
 _SURELY_POINT = re.compile(r"(?<![\w.])(?:0?\.[0-9]+|[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,}))(?![\w\\]|\.[0-9])")
 _SIGN = re.compile(
     rf"(?P<sign>\$\s?[-−+]\s?\$|\{{-\}}|\\textminus(?:\{{\}})?|(?<!-)--|{_MINUS}|\+)"

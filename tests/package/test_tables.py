@@ -85,3 +85,46 @@ def test_an_included_table_points_into_its_own_file(tmp_path):
 )
 def test_legends(notes, levels):
     assert read_legend(notes) == {count: Decimal(level) for count, level in enumerate(levels, 1)}
+
+
+@pytest.mark.parametrize(
+    "stars",
+    [
+        r"\sym{**}",
+        r"\tnote{**}",
+        r"$^{\ast\ast}$",
+        r"$^{*}$$^{*}$",
+        r"\textsuperscript{\textbf{**}}",
+        r"\rlap{$^{\star\star}$}",
+        r"\kern-1pt\makebox[0pt][l]{\tiny **}\phantom{*}",
+        r"\hbox to 0pt{$^{ * * }$\hss}",
+        r"\raisebox{1ex}{∗∗}",
+        r"$^{\text{**}\dagger}$",
+    ],
+)
+def test_decorated_stars(stars):
+    cell = tables(rf"a & 0.31{stars} \\")[0].cells[1]
+    assert ([str(number) for number in cell.numbers], cell.stars, cell.is_numeric) == (["0.31"], 2, True)
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (r"-0,501 & (0,122) & 1,250 & 12.480", ["-0.501", "0.122", "1.250", "12480"]),
+        (r"$-1{,}5$ & \num{2,25} & 1.234,5 & 12\,480", ["-1.5", "2.25", "1234.5", "12480"]),
+        (r"0,5 & 1,5 & 12,3", ["0.5", "1.5", "12.3"]),
+        (r"[0,12; 0,45] & [-0,12, 0,45]", ["0.12", "0.45", "-0.12", "0.45"]),
+        (r"0.50 & 1,250 & [0,1]", ["0.50", "1250", "0", "1"]),
+        (r"1,250 & [0,100] & (0,1)", ["1250", "0", "100", "0", "1"]),
+        (r"$-0.14 \pm 0.06$ & 0.2+/-0.1 & 0.3 +/- 0.2", ["-0.14", "0.06", "0.2", "0.1", "0.3", "0.2"]),
+    ],
+)
+def test_decimal_commas_and_errors_in_the_cell(cells, numbers):
+    _, *found = tables(rf"a & {cells} \\")[0].cells
+    assert [str(number) for cell in found for number in cell.numbers] == numbers
+    assert all(cell.is_numeric for cell in found)
+
+
+def test_a_starred_caption_holds_notes():
+    (table,) = tables(REGRESSION.replace("Notes: * $p<0.1$, ** $p<0.05$.", r"\caption*{* $p<0{,}1$, ** $p<0{,}05$}"))
+    assert (table.caption, table.number, table.legend) == ("Effects", 1, {1: Decimal("0.1"), 2: Decimal("0.05")})
