@@ -151,8 +151,8 @@ class _Writer:
     def text(self) -> Text:
         plain = "".join(self.parts).translate(_STARS)
         whole = Text(self.source, plain, self.starts, self.ends, tuple(self.marks))
-        if "^*" in plain or "^†" in plain:
-            kept = [n for n, letter in enumerate(plain) if letter != "^" or plain[n + 1 : n + 2] not in ("*", "†")]
+        if raised := {match.start() for match in re.finditer(r"\^(?= ?[*†‡])", plain)}:
+            kept = [n for n in range(len(plain)) if n not in raised]
             starts, ends = (array("i", [offsets[n] for n in kept]) for offsets in (self.starts, self.ends))
             marks = tuple((bisect_left(kept, at), label) for at, label in self.marks)
             whole = Text(self.source, "".join(plain[n] for n in kept), starts, ends, marks)

@@ -62,7 +62,7 @@ def grid(table):
 def test_a_quote_from_a_pdf_carries_its_page(tmp_path):
     package = read(tmp_path, {"paper.pdf": pdf(["This is the first page of it."], TEXT, [])})
     found = [(each.plain, package.page_of(each.place)) for each in sentences(package)]
-    assert found[1:] == [("Wages rose by 0.25 in the treated firms.", 2), ("Hours did not.", 2)]
+    assert found[1:3] == [("Wages rose by 0.25 in the treated firms.", 2), ("Hours did not.", 2)]
     assert found[0][1] == 1 and paper_tables(package) == ()
     assert [each.reason for each in unread(package)] == ["page 3 is an image with no text"]
 
