@@ -43,6 +43,8 @@ def rbd(args: argparse.Namespace) -> int:
             write_file(folder / "output.txt", "".join(f"== {ran.script}\n{ran.output}\n" for ran in record.run.scripts))
             for path, text in record.run.generated:
                 write_file(folder / "generated" / path, text)
-        return int(record.verdict != "reproduces"), record.to_dict(), f"{name}\n{record.text}"
+            for path, data in record.run.outputs:
+                write_file(folder / "generated" / path, data)
+        return int(record.verdict != "reproduces"), record.to_dict(), f"{name}\n{record.text}{record.covers}\n"
 
     return for_each_package(args, job, on_error={"verdict": "not_checked", "cause": "", "tables": []})

@@ -3,19 +3,24 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from decimal import Decimal
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from cred_pipeline.package.tables import Cell, Row, Table
+from cred_pipeline.rbd.cells import MARKS, agree, band, digits, headings, key, values
 
-_MARKS = {"yes": True, "y": True, "✓": True, "x": True, "no": False, "n": False}
-_SAME_LABEL = {
-    "n": "observations",
-    "obs": "observations",
-    "numobs": "observations",
-    "numberofobservations": "observations",
-}
+__all__ = [
+    "Alignment",
+    "Pair",
+    "align",
+    "align_by_position",
+    "is_starred",
+    "key",
+    "moved_label",
+    "same_name",
+]
+
+Pair = tuple[Cell, Cell]
 
 
 @dataclass(frozen=True)
@@ -24,47 +29,69 @@ class Alignment:
 
     paper: Table
     generated: Table
-    pairs: tuple[tuple[Cell, Cell], ...]
+    pairs: tuple[Pair, ...]
     left_over: tuple[Cell, ...]
 
     @cached_property
-    def differing(self) -> tuple[tuple[Cell, Cell], ...]:
-        starred = all(any(cell.stars for cell in table.cells) for table in (self.paper, self.generated))
-        legends = self.paper.legend, self.generated.legend
-        return tuple(
-            (ours, theirs)
-            for ours, theirs in self.pairs
-            if not _agree(ours, theirs) or starred and not _stars_agree(ours.stars, theirs.stars, *legends)
-        )
+    def differing(self) -> tuple[Pair, ...]:
+        return tuple(pair for pair in self.pairs if not agree(*pair) or self._stars_conflict(*pair))
 
     @property
     def agreeing(self) -> int:
         return len(self.pairs) - len(self.differing)
 
+    @cached_property
+    def is_named(self) -> bool:
+        """Whether the two tables have one label or one caption."""
+        return same_name(self.paper, self.generated)
 
-def values(row: Row) -> list[Cell]:
-    """The cells of a row that a rerun could change: numbers, and marks such as Yes."""
-    if row.kind not in ("data", "under"):
-        return []
-    return [cell for cell in row.cells if cell.column and (cell.is_numeric or cell.text.lower() in _MARKS)]
+    def _stars_conflict(self, ours: Cell, theirs: Cell) -> bool:
+        """Whether no p-value could give both. Where only one table has a legend, nothing can be said."""
+        our_legend, their_legend = self.paper.legend, self.generated.legend
+        if bool(our_legend) != bool(their_legend) or not (is_starred(self.paper) and is_starred(self.generated)):
+            return False
+        if not our_legend or our_legend == their_legend:
+            return ours.stars != theirs.stars
+        (low, high), (other_low, other_high) = band(ours.stars, our_legend), band(theirs.stars, their_legend)
+        return high <= other_low or other_high <= low
 
 
-def key(text: str) -> str:
-    """A label without case, spaces or punctuation."""
-    plain = re.sub(r"[\W_]+", "", text.lower())
-    return _SAME_LABEL.get(plain, plain)
+@lru_cache(maxsize=8)
+def is_starred(table: Table) -> bool:
+    """Whether a table marks significance, so that a cell without stars says something too."""
+    return bool(table.legend) or any(cell.stars for cell in table.cells)
+
+
+def same_name(ours: Table, theirs: Table) -> bool:
+    """Whether two tables have one label or one caption."""
+    return ours.label == theirs.label != "" or key(ours.caption) == key(theirs.caption) != ""
 
 
 def align_by_position(paper: Table, generated: Table) -> Alignment | None:
-    """For two versions of one file. None if rows or columns came or went."""
+    """For two versions of one file. None if rows or columns came, went or moved."""
     ours, theirs = (
-        [cell for row in table.rows for cell in row.cells if cell.numbers or cell.text.lower() in _MARKS]
+        [cell for row in table.rows if row.kind != "note" for cell in row.cells if _is_value(cell)]
         for table in (paper, generated)
     )
-    ours, theirs = ([cell for cell in cells if cell.column or cell.is_numeric] for cells in (ours, theirs))
     if [cell.column for cell in ours] != [cell.column for cell in theirs]:
         return None
-    return Alignment(paper, generated, tuple(zip(ours, theirs, strict=True)), ())
+    pairs = tuple(zip(ours, theirs, strict=True))
+    return None if moved_label(pairs, generated) else Alignment(paper, generated, pairs, ())
+
+
+def moved_label(pairs: tuple[Pair, ...], generated: Table) -> Cell | None:
+    """The first of the paper's cells whose label, panel or heading belongs to other cells of the generated table."""
+    labels = {key(text) for cell in generated.cells for text in (cell.row_label, cell.panel) if key(text)}
+    columns = {heading for cell in generated.cells if cell.column for heading in headings(cell)}
+    for ours, theirs in pairs:
+        rows = {key(ours.row_label), key(ours.panel)} - {key(theirs.row_label), key(theirs.panel)}
+        if rows & labels or (headings(ours) - headings(theirs)) & columns:
+            return ours
+    return None
+
+
+def _is_value(cell: Cell) -> bool:
+    return cell.is_numeric or bool(cell.column) and cell.text.lower() in MARKS
 
 
 def align(paper: Table, generated: Table) -> Alignment:
@@ -84,37 +111,10 @@ def align(paper: Table, generated: Table) -> Alignment:
     return Alignment(paper, generated, tuple(pairs), tuple(c for c in cells if (c.row, c.column) not in paired))
 
 
-def _agree(ours: Cell, theirs: Cell) -> bool:
-    if not ours.numbers or len(ours.numbers) != len(theirs.numbers):
-        return not theirs.numbers and not ours.numbers and _MARKS[ours.text.lower()] == _MARKS[theirs.text.lower()]
-    bounded = [cell.text.lstrip("([ ")[:1] in "<≤" for cell in (ours, theirs)]
-    if bounded[0] != bounded[1]:
-        bound, number = (ours, theirs) if bounded[0] else (theirs, ours)
-        return number.numbers[0].interval[0] <= bound.numbers[0].value
-    percent = ["%" in "".join([cell.text, cell.row_label, *cell.headers]) for cell in (ours, theirs)]
-    return any(
-        all(a.agrees(b.scaled(power)) for a, b in zip(ours.numbers, theirs.numbers, strict=True))
-        for power in {0, 2 * (percent[0] - percent[1])}
-    )
-
-
-def _stars_agree(ours: int, theirs: int, our_legend: dict[int, Decimal], their_legend: dict[int, Decimal]) -> bool:
-    """Whether one p-value could give both. Where only one table has a legend, nothing can be said."""
-    if not our_legend or not their_legend:
-        return ours == theirs or bool(our_legend or their_legend)
-
-    def band(stars: int, legend: dict[int, Decimal]) -> tuple[Decimal, Decimal]:
-        stricter = (level for count, level in legend.items() if count > stars)
-        return max(stricter, default=Decimal(0)), legend.get(stars, Decimal(1))
-
-    (low, high), (other_low, other_high) = band(ours, our_legend), band(theirs, their_legend)
-    return low < other_high and other_low < high
-
-
 def _shared(ours: Row, theirs: Row) -> float:
     """The share of a row's telling numbers that the other row also holds."""
-    telling = [cell for cell in values(ours) if cell.numbers and len(cell.numbers[0].value.as_tuple().digits) > 1]
-    return sum(any(_agree(cell, other) for other in values(theirs)) for cell in telling) / max(len(telling), 1)
+    telling = [cell for cell in values(ours) if digits(cell.numbers[:1]) > 1]
+    return sum(any(agree(cell, other) for other in values(theirs)) for cell in telling) / max(len(telling), 1)
 
 
 def _rows(paper: Table, generated: Table) -> list[tuple[Row, Row]]:
@@ -137,13 +137,10 @@ def _rows(paper: Table, generated: Table) -> list[tuple[Row, Row]]:
             in_place = not distance and len(ours) == len(theirs) and _is_reworded(row.label, other.label)
             shared = _shared(row, other)
             if same or in_place or shared >= 0.5:
-                candidates.append((-(2 * same + in_place + shared), distance, i, j))
-    chosen: dict[int, int] = {}
-    for _, _, i, j in sorted(candidates):
-        if i not in chosen and j not in chosen.values():
-            chosen[i] = j
+                score = shared + (3 if same else 0) + (1 if in_place else 0)
+                candidates.append((-score, distance, i, j))
     pairs = []
-    for i, j in sorted(chosen.items()):
+    for i, j in sorted(_best_first(candidates).items()):
         pairs.append((ours[i], theirs[j]))
         below = [row for row in generated.rows[j : j + 5] if row.parent == j and values(row)]
         for row in (row for row in paper.rows[i : i + 5] if row.parent == i and values(row)):
@@ -160,29 +157,35 @@ def _is_reworded(ours: str, theirs: str) -> bool:
 
 
 def _columns(rows: list[tuple[Row, Row]], *, same_label: bool) -> dict[int, int]:
-    headings: tuple[dict[int, set[str]], dict[int, set[str]]] = ({}, {})
+    names: tuple[dict[int, set[str]], dict[int, set[str]]] = ({}, {})
     votes: Counter[tuple[int, int]] = Counter()
     sizes: Counter[int] = Counter()
     for pair in rows:
-        for row, found in zip(pair, headings, strict=True):
+        for row, found in zip(pair, names, strict=True):
             for cell in values(row):
-                found.setdefault(cell.column, {key(text) for text in cell.headers if not key(text).isdigit()})
+                found.setdefault(cell.column, headings(cell))
         for cell in (cell for cell in values(pair[0]) if cell.is_numeric):
             sizes[cell.column] += 1
-            votes.update((cell.column, other.column) for other in values(pair[1]) if _agree(cell, other))
-    ours, theirs = map(sorted, headings)
+            votes.update((cell.column, other.column) for other in values(pair[1]) if agree(cell, other))
+    ours, theirs = map(sorted, names)
     candidates = []
     for place, column in enumerate(ours):
         for other_place, other in enumerate(theirs):
             share = votes[column, other] / max(sizes[column], 1)
-            named = headings[0][column] == headings[1][other] != set()
+            named = names[0][column] == names[1][other] != set()
             in_place = len(ours) == len(theirs) and place == other_place
-            unnamed = not headings[0][column] or not headings[1][other]
-            related = unnamed or any(_is_reworded(a, b) for a in headings[0][column] for b in headings[1][other])
+            unnamed = not names[0][column] or not names[1][other]
+            related = unnamed or any(_is_reworded(a, b) for a in names[0][column] for b in names[1][other])
             if named or share > 0.5 or in_place and (related or share > 0) or same_label and place == other_place == 0:
-                candidates.append((-(2 * share + 2 * named + 0.5 * in_place), abs(place - other_place), column, other))
+                score = 2 * share + (2 if named else 0) + (0.5 if in_place else 0)
+                candidates.append((-score, abs(place - other_place), column, other))
+    return _best_first(candidates)
+
+
+def _best_first(candidates: list[tuple[float, int, int, int]]) -> dict[int, int]:
+    """Each candidate is a rank, a distance and two indices. No index is paired twice."""
     chosen: dict[int, int] = {}
-    for _, _, column, other in sorted(candidates):
-        if column not in chosen and other not in chosen.values():
-            chosen[column] = other
+    for _, _, ours, theirs in sorted(candidates):
+        if ours not in chosen and theirs not in chosen.values():
+            chosen[ours] = theirs
     return chosen

@@ -1,161 +1,311 @@
-"""A verdict for each table of the paper, against the files that the scripts wrote."""
+"""A verdict for each result of the paper, against the files that the scripts wrote."""
 
 import posixpath
-from collections.abc import Sequence
-from dataclasses import dataclass
-from difflib import SequenceMatcher
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 
+from cred_pipeline.package.coverage import Value, printed_values, source_values, unread
+from cred_pipeline.package.expand import source_macros, source_stream
 from cred_pipeline.package.files import Package
+from cred_pipeline.package.latex import Stream, Token
+from cred_pipeline.package.numbers import Number, find_numbers
+from cred_pipeline.package.plain import Text, render
 from cred_pipeline.package.source import Source
 from cred_pipeline.package.tables import Cell, Table, paper_tables, source_tables
-from cred_pipeline.rbd.align import Alignment, align, align_by_position, key, values
+from cred_pipeline.rbd.align import Alignment, align, align_by_position, same_name
+from cred_pipeline.rbd.cells import agree, digits, key, values
+from cred_pipeline.rbd.outputs import as_latex, as_sources, read_folder
+from cred_pipeline.rbd.pdf import compare_pdf
+from cred_pipeline.rbd.tidy import find_in
+from cred_pipeline.rbd.verdicts import (
+    TELLING_DIGITS,
+    Difference,
+    TableVerdict,
+    changed_numbers,
+    difference,
+    doubts,
+    is_result,
+    judge,
+    table_name,
+    table_verdict,
+    unpaired_doubts,
+)
+
+__all__ = ["Difference", "TableVerdict", "compare_tables", "counterpart", "new_version", "table_name"]
+
+_RENDERED = (".tex", ".md", ".rmd", ".qmd", ".rnw", ".ipynb")
 
 
-@dataclass(frozen=True)
-class Difference:
-    """One cell. `paper` and `generated` are as printed; one is empty if only the other table has the cell."""
-
-    file: str
-    line: int
-    row: str
-    column: int
-    paper: str
-    generated: str
-    generated_line: int | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class TableVerdict:
-    """`verdict` is reproduces, differs or not_checked. A `descriptive` table holds no results: dates, for instance."""
-
-    name: str
-    label: str
-    file: str
-    line: int
-    verdict: str
-    cause: str = ""
-    descriptive: bool = False
-    generated_file: str | None = None
-    cells: tuple[Difference, ...] = ()
-
-
-def compare_tables(package: Package, generated: Sequence[Source]) -> tuple[TableVerdict, ...]:
-    """An included table is compared with the new version of its file, and a typed one with its likeliest partner."""
-    included = {each.path: new_version(each, generated) for each in package.manuscript[1:]}
-    candidates = [table for source in generated for table in source_tables(source)]
-    verdicts = []
-    for table in paper_tables(package):
-        files = dict.fromkeys(cell.source for cell in table.cells if cell.numbers)
-        versions = [(old, new) for old in files if (new := included.get(old.path))]
-        if versions:
-            verdicts.append(_included(table, versions))
-        elif any(cell.numbers for cell in table.cells):
-            verdicts.append(_typed(table, counterpart(table, candidates)))
-    written = {source.path for source in generated}
-    for include in package.includes:
-        if not include.found and ("tab" in include.path.lower() or include.path in written):
-            verdicts.append(
-                TableVerdict(
-                    name=include.path,
-                    label="",
-                    file=include.parent,
-                    line=package.sources[include.parent].line_of(include.start),
-                    verdict="not_checked",
-                    cause="the paper includes this file, but the package does not ship it",
-                )
-            )
-    return tuple(verdicts)
+def compare_tables(
+    package: Package, generated: Sequence[Source], spoiled: Mapping[str, str] | None = None
+) -> tuple[TableVerdict, ...]:
+    """`spoiled` gives, for a generated file that proves nothing either way, the reason."""
+    comparison = _Comparison(package, generated, spoiled or {})
+    verdicts = comparison.with_manuscript() if package.documents else comparison.with_shipped_outputs()
+    return tuple(map(comparison.withheld_if_spoiled, verdicts))
 
 
 def counterpart(table: Table, candidates: Sequence[Table]) -> Alignment | None:
     """The generated table that a typed one was copied from, by its label or caption, or else by its numbers."""
+    found = _counterparts(table, candidates)
+    return found[0] if found else None
+
+
+def new_version(old: Source, generated: Sequence[Source]) -> Source | None:
+    """The file of the same path, or else the one of the same name whose folders agree furthest, if there is one."""
+    parts = old.path.casefold().split("/")
+    same = [new for new in generated if new.path.casefold() == old.path.casefold()]
+    for depth in range(len(parts), 0, -1):
+        same = same or [new for new in generated if new.path.casefold().split("/")[-depth:] == parts[-depth:]]
+    return same[0] if len(same) == 1 else None
+
+
+class _Comparison:
+    def __init__(self, package: Package, generated: Sequence[Source], spoiled: Mapping[str, str]) -> None:
+        self.package, self.generated, self.spoiled = package, generated, spoiled
+        self.fresh: dict[str, Source] = {}  # the new version of each included file that has one
+        included = [source for source in package.manuscript if source not in package.documents]
+        for old in included:
+            new = new_version(old, generated)
+            if new and new_version(new, included) == old and _is_version_of(old, new, package):
+                self.fresh[old.path] = new
+
+    @cached_property
+    def candidates(self) -> list[Table]:
+        """The generated tables, but for those that are typed in a document and only passed through its rendering."""
+        documents = [each for each in (*self.package.documents, *self.package.extras) if each.suffix in _RENDERED]
+        tables = []
+        for source in self.generated:
+            texts = [
+                each.text for each in documents if _is_rendering(source) and _stem(each.path) == _stem(source.path)
+            ]
+            typed = {abs(number.value) for text in texts for number in find_numbers(text)}
+            for table in source_tables(as_latex(source)):
+                if not {abs(number.value) for cell in table.cells for number in cell.numbers} <= typed:
+                    tables.append(table)
+        return tables
+
+    def withheld_if_spoiled(self, verdict: TableVerdict) -> TableVerdict:
+        reason = self.spoiled.get(verdict.generated_file or "")
+        return replace(verdict, verdict="not_checked", cause=reason, cells=()) if reason else verdict
+
+    def with_manuscript(self) -> Iterator[TableVerdict]:
+        tables = [table for table in paper_tables(self.package) if _prints_numbers(table)]
+        verdicts = [verdict for table in tables if (verdict := self._table(table))]
+        yield from verdicts
+        yield from self._values(tables)
+        failed = {cell.file for verdict in verdicts for cell in verdict.cells}
+        failed |= {value.defined_in for value in printed_values(self.package) if not value.name}
+        for path, new in self.fresh.items():
+            if path not in failed:
+                yield from _text_outside_tables(self.package.reading.files[path], new)
+        for document in self.package.documents:
+            if document.suffix == ".pdf":
+                yield from compare_pdf(document, self.candidates)
+        rendered = {_stem(new.path) for new in self.generated if _is_rendering(new) and new.path not in self.spoiled}
+        for each in unread(self.package):
+            # What a document computes as it is rendered comes from the code, and so cannot disagree with it.
+            if not (each.reason.endswith("is rendered") and _stem(each.file) in rendered):
+                yield TableVerdict(name=f"Line {each.line}", file=each.file, line=each.line, cause=each.reason)
+
+    def with_shipped_outputs(self) -> Iterator[TableVerdict]:
+        """Every shipped LaTeX table is a result. So is another file, if the run wrote it or files like it beside it."""
+        names = [name for name in self.package.files if not name.lower().endswith(".tex")]
+        kinds = {(posixpath.dirname(new.path), new.suffix) for new in self.generated}
+        shipped = [*self.package.loose_tables, *as_sources(read_folder(self.package.root, names))]
+        for old in (each for each in shipped if not each.is_shelved):
+            new = new_version(old, self.generated)
+            new = new if new and new_version(new, shipped) == old else None
+            is_named = any(posixpath.basename(old.path) in script.text for script in self.package.scripts)
+            is_like_outputs = (posixpath.dirname(old.path), old.suffix) in kinds and not is_named
+            tables = source_tables(as_latex(old)) if new or old.suffix == ".tex" or is_like_outputs else ()
+            for table in filter(_prints_numbers, tables):
+                if new:
+                    verdict = _included(table, as_latex(old), as_latex(new))
+                else:
+                    verdict = table_verdict(table, None, doubt="nothing wrote this file again")
+                yield replace(verdict, name="The shipped table")
+            if new and not tables and old.text != new.text and old.suffix in (".csv", ".tsv"):
+                cause = "it changed, and is too large to compare as a table"
+                yield TableVerdict(name="The shipped file", file=old.path, line=1, cause=cause)
+
+    def _table(self, table: Table) -> TableVerdict | None:
+        """Cells of a file that was written again are compared with it. The others were typed."""
+        files = [old for old in dict.fromkeys(cell.source for cell in table.cells) if old.path in self.fresh]
+        verdicts = [_included(table, old, self.fresh[old.path]) for old in files]
+        rows = [replace(row, cells=tuple(filter(self._is_typed, row.cells))) for row in table.rows]
+        rest = replace(table, rows=tuple(rows))
+        if any(map(is_result, rest.cells)) or rest.cells == table.cells:
+            verdicts.append(self._typed(rest))
+        order = ("differs", "not_checked", "reproduces")
+        return min(map(self.withheld_if_spoiled, verdicts), key=lambda each: order.index(each.verdict), default=None)
+
+    @cached_property
+    def _fresh_values(self) -> dict[tuple[str, int], set[object]]:
+        """The numbers that rewritten macros and files print on each line of the paper."""
+        lines: dict[tuple[str, int], set[object]] = {}
+        for value in printed_values(self.package):
+            if value.defined_in in self.fresh:
+                lines.setdefault((value.file, value.line), set()).update(n.value for n in find_numbers(value.text))
+        return lines
+
+    def _is_typed(self, cell: Cell) -> bool:
+        """A number from a rewritten macro or file is not typed: its place in the paper holds the command."""
+        fresh = self._fresh_values.get((cell.source.path, cell.source.line_of(cell.start)), set())
+        from_values = [n.value in fresh and "\\" in cell.source.text[n.start : n.end] for n in cell.numbers]
+        return cell.source.path not in self.fresh and not (from_values and all(from_values))
+
+    def _typed(self, table: Table) -> TableVerdict:
+        alignments = _counterparts(table, self.candidates)
+        verdict = judge(alignments[0]) if alignments else None
+        if rival := next((each for each in alignments if each.is_named), None):
+            if verdict and verdict.verdict == "reproduces" and not alignments[0].is_named and rival.differing:
+                doubt = f"its numbers are those of {verdict.generated_file}, but its name is that of another table"
+                return table_verdict(table, rival.generated.source, doubt=doubt)
+        elif not verdict or verdict.verdict != "reproduces":
+            others = (each for each in self.candidates if each.source.suffix != ".tex")
+            for found in filter(None, (find_in(table, each) for each in others)):
+                if not verdict or verdict.verdict == "not_checked":
+                    verdict = judge(found)
+        return verdict or table_verdict(table, None, doubt="no generated table corresponds to it")
+
+    def _values(self, tables: list[Table]) -> Iterator[TableVerdict]:
+        """A verdict for each file of printed numbers. Those that a document defines for itself are typed prose."""
+        typed = {
+            (cell.source.path, cell.source.line_of(cell.start))
+            for table in tables
+            for cell in table.cells
+            if cell.source.path not in self.fresh
+        }
+        files: dict[str, dict[str, Value]] = {}
+        for value in printed_values(self.package):
+            is_own = self.package.reading.files.get(value.defined_in) in self.package.documents
+            is_typed = (value.file, value.line) in typed or (is_own and value.file not in self.fresh)
+            is_number = bool(re.fullmatch(r"[\W\d]+|.*\d\.\d.*", value.text))  # and no date or name, such as "Wave 2"
+            if value.defined_in in self.fresh or (is_number and not is_typed):
+                files.setdefault(value.defined_in, {})[value.name] = value
+        for path, used in files.items():
+            yield _file_of_values(path, list(used.values()), self.fresh.get(path))
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0].casefold()
+
+
+def _is_rendering(source: Source) -> bool:
+    return source.suffix in (".md", ".html") or "\\begin{document}" in source.text
+
+
+def _prints_numbers(table: Table) -> bool:
+    return any(cell.numbers for cell in table.cells or table.rows[0].cells)
+
+
+def _is_version_of(old: Source, new: Source, package: Package) -> bool:
+    """A file of the same name in another folder must hold the same tables, as told by their names or rows."""
+    if old.path.casefold().endswith(new.path.casefold()) and new.path in package.files or old.path == new.path:
+        return True
+    ours, theirs = source_tables(old), source_tables(new)
+    if not ours or not theirs:
+        return not ours and not theirs
+    if all(table.label or table.caption for table in (ours[0], theirs[0])):
+        return same_name(ours[0], theirs[0])
+    return [key(row.label) for row in ours[0].rows] == [key(row.label) for row in theirs[0].rows]
+
+
+def _counterparts(table: Table, candidates: Sequence[Table]) -> list[Alignment]:
+    """Best first."""
     printed = {number.value for cell in table.cells for number in cell.numbers}
     labels = {key(row.label) for row in table.rows} - {""}
     found = []
     for other in candidates:
-        named = bool(table.label) and table.label == other.label
-        captions = key(table.caption), key(other.caption)
-        named |= all(captions) and SequenceMatcher(None, *captions).ratio() > 0.95
+        named = same_name(table, other)
         related = any(key(row.label) in labels for row in other.rows)
         if named or related or any(number.value in printed for cell in other.cells for number in cell.numbers):
             alignment = align(table, other)
             size = len(alignment.pairs) + len(alignment.left_over)
             is_copy = alignment.agreeing >= max(min(size, 4), 0.6 * len(alignment.pairs), 0.4 * size)
+            shared = digits(number for pair in alignment.pairs if agree(*pair) for number in pair[0].numbers)
+            is_copy |= alignment.agreeing == size - 1 and shared >= TELLING_DIGITS
             if alignment.pairs and (is_copy or named and len(alignment.pairs) >= 0.5 * size):
-                found.append((named and not alignment.differing, alignment.agreeing, named, alignment))
-    return max(found, key=lambda each: each[:3])[3] if found else None
+                found.append(alignment)
+    return sorted(found, key=lambda a: (a.is_named and not a.differing, a.agreeing, a.is_named), reverse=True)
 
 
-def new_version(old: Source, generated: Sequence[Source]) -> Source | None:
-    """The file of the same path, or else the only one of the same name."""
-    for part in (str, posixpath.basename):
-        if len(same := [new for new in generated if part(new.path).casefold() == part(old.path).casefold()]) == 1:
-            return same[0]
-    return None
+def _included(table: Table, old: Source, new: Source) -> TableVerdict:
+    """Two versions of one file are certainly one table, so any number, mark or star that changed is a difference."""
+    if old.text == new.text:
+        return table_verdict(table, new)
+    olds, news = source_tables(old), source_tables(new)
+    own = [cell.start for row in table.rows for cell in row.cells if cell.source == old]
+    places = [at for at, each in enumerate(olds) if any(each.start <= start < each.end for start in own)]
+    if not places or len(olds) != len(news):
+        if alignment := counterpart(table, news):
+            return judge(alignment)
+        doubt = f"the file holds {len(olds)} tables in the paper and {len(news)} as generated"
+        return table_verdict(table, new, doubt=doubt)
+    ours, theirs = olds[places[0]], news[places[0]]
+    alignment = align_by_position(ours, theirs) or align(ours, theirs)
+    restarred = [(a, b) for a, b in alignment.pairs if a.stars != b.stars and ours.legend in ({}, theirs.legend)]
+    cells = [difference(*pair) for pair in alignment.pairs if pair in alignment.differing or pair in restarred]
+    cells += [difference(cell, None) for cell in alignment.left_over]
+    added = {cell for row in theirs.rows for cell in values(row)} - {other for _, other in alignment.pairs}
+    reasons = [] if cells else [*doubts(alignment), *unpaired_doubts(alignment)]
+    if added:
+        reasons.append(f"the code writes {len(added)} cells that the paper's version of the file lacks")
+    if not cells and not any(a.row != b.row or a.column != b.column for a, b in alignment.pairs):
+        changed = changed_numbers(_words_of(ours), _words_of(theirs))
+        line = old.line_of(ours.start)
+        cells = [Difference(old.path, line, "labels and notes", 0, str(a), str(b), None) for a, b in changed if b]
+        reasons += [f"the generated file lacks the {a} of its labels or notes" for a, _ in changed]
+    return table_verdict(table, new, cells, reasons[0] if reasons else "")
 
 
-def _verdict(table: Table, verdict: str, generated: Source | None, cause: str, cells: list[Difference]) -> TableVerdict:
-    return TableVerdict(
-        name=table_name(table),
-        label=table.label,
-        file=table.source.path,
-        line=table.source.line_of(table.start),
-        verdict=verdict,
-        cause=cause,
-        descriptive=_is_descriptive(table),
-        generated_file=generated.path if generated else None,
-        cells=tuple(cells),
-    )
+def _words_of(table: Table) -> str:
+    """All that a table prints but its numeric cells."""
+    texts = [cell.text for row in table.rows if row.kind != "note" for cell in row.cells if not cell.is_numeric]
+    return " ; ".join([table.caption, *texts, table.notes])
 
 
-def table_name(table: Table) -> str:
-    return f"Table {table.number}" if table.number else "An unnumbered table"
+def _file_of_values(path: str, used: list[Value], new: Source | None) -> TableVerdict:
+    verdict = TableVerdict(name="The list of values", file=path, line=used[0].defined_line)
+    if new is None:
+        return replace(verdict, cause=f"the paper prints {used[0].text} from it, and no script wrote it again")
+    texts, cells, cause = source_values(new), [], ""
+    for value in used:
+        name, text = f"\\{value.name}" if value.name else posixpath.basename(path), texts.get(value.name, "")
+        ours, theirs = find_numbers(value.text), find_numbers(text)
+        if len(ours) != len(theirs):
+            cause = f"the generated file gives no such value for {name}"
+        elif value.text.count("*") != text.count("*") or not all(map(Number.agrees, ours, theirs)):
+            cells.append(Difference(path, value.defined_line, name, 0, value.text, text, None))
+        elif any(a.precision > b.precision and a.value != b.value for a, b in zip(ours, theirs, strict=True)):
+            cause = f"{name} has more digits than the generated {text}"
+    if cells:
+        return replace(verdict, verdict="differs", generated_file=new.path, cells=tuple(cells))
+    return replace(verdict, verdict="not_checked" if cause else "reproduces", cause=cause, generated_file=new.path)
 
 
-def _included(table: Table, versions: list[tuple[Source, Source]]) -> TableVerdict:
-    cells: list[Difference] = []
-    for old, new in versions:
-        if old.text == new.text:
-            continue
-        olds, news = source_tables(old), source_tables(new)
-        if not olds or len(olds) != len(news):
-            cause = f"the file holds {len(olds)} tables in the paper and {len(news)} as generated"
-            return _verdict(table, "differs" if olds else "not_checked", new, cause, [])
-        for ours, theirs in zip(olds, news, strict=True):
-            if len(olds) == 1 or ours.start < table.end and table.start < ours.end:
-                alignment = align_by_position(ours, theirs) or align(ours, theirs)
-                cells += [_difference(*pair) for pair in alignment.differing]
-                cells += [_difference(cell, None) for cell in alignment.left_over]
-    return _verdict(table, "differs" if cells else "reproduces", versions[0][1], "", cells)
+def _text_outside_tables(old: Source, new: Source) -> Iterator[TableVerdict]:
+    """A verdict on a rewritten file, if it prints a number outside its tables that the new version does not."""
+    if old.text == new.text:
+        return
+    ours, theirs = _outside_tables(old), _outside_tables(new)
+    for number, other in changed_numbers(ours.plain, theirs.plain)[:1]:
+        line = old.line_of(ours.span(number.start, number.end)[0])
+        verdict = TableVerdict(name="The generated text", file=old.path, line=line, generated_file=new.path)
+        if other:
+            cell = Difference(old.path, line, "text", 0, str(number), str(other), None)
+            yield replace(verdict, verdict="differs", cells=(cell,))
+        else:
+            yield replace(verdict, cause=f"the new version of the file lacks its {number}")
 
 
-def _typed(table: Table, alignment: Alignment | None) -> TableVerdict:
-    if alignment is None:
-        return _verdict(table, "not_checked", None, "no generated table corresponds to it", [])
-    generated = alignment.generated.source
-    if alignment.differing:
-        return _verdict(table, "differs", generated, "", [_difference(*pair) for pair in alignment.differing])
-    if alignment.left_over:
-        cause = f"{len(alignment.pairs)} cells agree, and {len(alignment.left_over)} have no generated counterpart"
-        return _verdict(table, "not_checked", generated, cause, [])
-    return _verdict(table, "reproduces", generated, "", [])
-
-
-def _difference(ours: Cell, theirs: Cell | None) -> Difference:
-    return Difference(
-        file=ours.source.path,
-        line=ours.source.line_of(ours.start),
-        row=ours.row_label,
-        column=ours.column,
-        paper=ours.text,
-        generated=theirs.text if theirs else "",
-        generated_line=theirs.source.line_of(theirs.start) if theirs else None,
-    )
-
-
-def _is_descriptive(table: Table) -> bool:
-    """Whether its numbers are only years, dates and small counts."""
-    cells = [cell for row in table.rows for cell in values(row) if cell.is_numeric]
-    is_plain = (number.precision == 0 and 0 <= number.value < 2100 for cell in cells for number in cell.numbers)
-    inline = (cell.stars and any(number.precision for number in cell.numbers) for cell in table.cells)
-    return all(is_plain) and not any(inline) and not any(cell.stars or "%" in cell.text for cell in cells)
+def _outside_tables(source: Source) -> Text:
+    """The sentences that a file prints, by itself or through its macros."""
+    spans = [range(table.start, table.end) for table in source_tables(source)]
+    tokens = [token for token in source_stream(source).tokens if not any(token.start in span for span in spans)]
+    plain_values = source_values(source)
+    tokens += [t for name, macro in source_macros(source).items() if name not in plain_values for t in macro.body or ()]
+    return render(Stream([*tokens, Token("space", " ", source, 0, 0)]), (0, len(tokens)))

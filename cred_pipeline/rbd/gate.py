@@ -8,14 +8,18 @@ from cred_pipeline.package.source import Source
 from cred_pipeline.rbd import causes
 from cred_pipeline.rbd.compare import TableVerdict, compare_tables
 from cred_pipeline.rbd.execute import execute
+from cred_pipeline.rbd.logs import stata_errors
+from cred_pipeline.rbd.outputs import as_sources, read_folder
 from cred_pipeline.rbd.record import Record, describe_cell
-from cred_pipeline.rbd.run import PackageRun
 from cred_pipeline.runtime.store import Store
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gate:
-    """`timeout` is in seconds for each script. `trust` lets code run where there is no sandbox."""
+    """`timeout` is in seconds for each script. `trust` lets code run where there is no sandbox.
+
+    With `outputs`, nothing is run, and the files of that folder stand for what a run would write.
+    """
 
     rscript: str | None = None
     python: str | None = None
@@ -27,14 +31,14 @@ class Gate:
 
     def check(self, package: Package, *, host_passed: bool = False) -> Record:
         """With `host_passed`, the package is a mutated copy of one that reproduces, so any failure is its own."""
-        record = self._check(package, host_passed)
+        record = _from_outputs(package, self.outputs) if self.outputs else self._from_run(package, host_passed)
         if not host_passed or record.verdict != "not_checked":
             return record
         failed = [ran for ran in record.run.scripts if not ran.ok]
         cause = f"{failed[0].script} failed: {causes.summary(failed[0])}" if failed else record.cause
         return replace(record, verdict="fails", cause=cause)
 
-    def _check(self, package: Package, host_passed: bool) -> Record:
+    def _from_run(self, package: Package, host_passed: bool) -> Record:
         done = execute(
             package,
             rscript=self.rscript,
@@ -45,33 +49,56 @@ class Gate:
             store=self.store,
             host_passed=host_passed,
         )
-        planned, run = done.planned, done.run
-        if done.verdict:
-            return replace(not_run(package, done.cause, planned), verdict=done.verdict, run=run)
-        tables = compare_tables(package, [Source(*each) for each in run.generated])
-        verdict, cause = _verdict(tables, run)
-        return Record(verdict=verdict, cause=cause, planned=planned, run=run, tables=tables)
+        run = done.run
+        record = replace(not_run(package, done.cause, done.planned), run=run, blocked=done.blocked)
+        if done.verdict == "fails" or (done.verdict and (host_passed or not run.scripts)):
+            return replace(record, verdict=done.verdict)
+        generated = [Source(*each) for each in run.generated] + as_sources(run.outputs)
+        tables = compare_tables(package, generated, dict(run.doubts))
+        verdict, cause = _verdict(tables)
+        offline = causes.lacked_network(run)  # such scripts may go on without their data
+        if done.verdict and verdict != "differs":
+            verdict, cause = "not_checked", done.cause
+        elif offline and not done.verdict and verdict != "reproduces":
+            verdict, cause = "not_checked", offline
+            tables = compare_tables(package, generated, {source.path: offline.rstrip(".") for source in generated})
+        elif not generated:
+            cause = "The scripts ended without error, but wrote no LaTeX table."
+        return replace(record, verdict=verdict, cause=cause, tables=tables)
 
 
 def not_run(package: Package, cause: str, planned: tuple[str, ...] = ()) -> Record:
     tables = (replace(table, cause="the scripts did not run to the end") for table in compare_tables(package, []))
-    return Record(verdict="not_checked", cause=cause, planned=planned, tables=tuple(tables))
+    manuscript = tuple(source.path for source in package.documents)
+    return Record(verdict="not_checked", cause=cause, planned=planned, tables=tuple(tables), manuscript=manuscript)
 
 
-def _verdict(tables: tuple[TableVerdict, ...], run: PackageRun) -> tuple[str, str]:
+def _from_outputs(package: Package, folder: Path) -> Record:
+    """A file cannot confirm itself, and no output can be trusted while a log beside it ends in an error."""
+    generated = as_sources(read_folder(folder))
+    errors = [f"{each.file} line {each.line} shows a Stata error: {each.detail}" for each in stata_errors(folder)]
+    spoiled = {source.path: errors[0] for source in generated} if errors else {}
+    own = [source.path for source in package.manuscript] or package.files
+    paths = {(package.root / path).resolve() for path in own}
+    for source in generated:
+        if (folder / source.path).resolve() in paths:
+            spoiled[source.path] = f"{source.path} is the very file that it should confirm"
+        elif "\\section" in source.text and any(source.text == each.text for each in package.manuscript):
+            spoiled[source.path] = f"{source.path} is a copy of the manuscript"
+    tables = compare_tables(package, generated, spoiled)
+    verdict, cause = _verdict(tables) if generated else ("not_checked", "The folder of outputs holds no table.")
+    return replace(
+        not_run(package, cause), verdict=verdict, tables=tables, given_outputs=True, log_errors=tuple(errors)
+    )
+
+
+def _verdict(tables: tuple[TableVerdict, ...]) -> tuple[str, str]:
     differing = [table for table in tables if table.verdict == "differs"]
     matched = sum(table.verdict == "reproduces" for table in tables)
     unchecked = [table for table in tables if table.verdict == "not_checked" and not table.descriptive]
-    if matched and not differing and not unchecked:
-        return "reproduces", ""
-    if offline := causes.lacked_network(run):  # the scripts went on without their data
-        return "not_checked", offline
     if differing:
-        first = differing[0]
-        return "differs", f"{first.name} differs: {describe_cell(first.cells[0]) if first.cells else first.cause}."
-    if not run.generated:
-        return "not_checked", "The scripts ended without error, but wrote no LaTeX table."
-    if not unchecked:
-        return "not_checked", "The paper has no table of results to compare."
-    counts = f"{matched} of {matched + len(unchecked)} tables of results reproduce, and none differs"
-    return "not_checked", f"{counts}. {unchecked[0].name} was not checked, since {unchecked[0].cause}."
+        return "differs", f"{differing[0].name} differs: {describe_cell(differing[0].cells[0])}."
+    if unchecked:
+        counts = f"{matched} of {matched + len(unchecked)} tables of results reproduce, and none differs"
+        return "not_checked", f"{counts}. {unchecked[0].name} was not checked, since {unchecked[0].cause}."
+    return ("reproduces", "") if matched else ("not_checked", "The paper has no table of results to compare.")

@@ -5,7 +5,7 @@ from cred_pipeline.rbd import run
 from cred_pipeline.rbd.gate import Gate
 from cred_pipeline.runtime import sandbox
 from cred_pipeline.runtime.store import Store
-from tests.packages import document, effect_table, needs_r, small_package, table
+from tests.packages import document, effect_table, needs_r, small_package, table, write_package
 
 needs_sandbox = pytest.mark.skipif(sandbox.unavailable() is not None, reason="there is no sandbox")
 
@@ -150,3 +150,39 @@ def test_a_run_is_reused_until_what_the_scripts_read_changes(tmp_path, monkeypat
     assert len(runs) == 1
     gate(tmp_path, {"data/panel.csv": "x\n1\n"}, store=store)
     assert len(runs) == 2
+
+
+def test_the_text_of_a_plain_record_keeps_its_wording(tmp_path):
+    cell = 'tables/main.tex line 5, row "Treated", column 1: the paper has 0.52 and the code gives 0.25'
+    record = gate(tmp_path, {"tables/main.tex": effect_table("0.52")})
+    assert record.text == (
+        f"Verdict: differs\nCause: Table 1 differs: {cell}.\nScripts:\n  code/01_run.py: ran\n"
+        f"Tables:\n  Table 1 (tab:main) in tables/main.tex: differs\n    {cell}\n"
+    )
+    assert record.to_dict()["manuscript"] == ["paper.tex"]
+    assert "numbers typed in prose" in record.to_dict()["covers"]
+
+
+def from_outputs(tmp_path, files):
+    package = read_package(small_package(tmp_path / "package", **{"code/01_run.py": "raise SystemExit(1)"}))
+    return Gate(outputs=write_package(tmp_path / "outputs", files)).check(package)
+
+
+@pytest.mark.parametrize(("estimate", "verdict"), [("0.25", "reproduces"), ("0.52", "differs")])
+def test_outputs_from_elsewhere_stand_in_for_a_run(tmp_path, estimate, verdict):
+    record = from_outputs(tmp_path, {"main.tex": effect_table(estimate)})
+    assert (record.verdict, record.run.scripts) == (verdict, ())
+    assert "No code was run. The outputs were produced elsewhere." in record.text
+
+
+@pytest.mark.parametrize("estimate", ["0.25", "0.52"])
+def test_outputs_beside_a_failed_stata_log_prove_nothing(tmp_path, estimate):
+    log = ". regress y x\nvariable y not found\nr(111);\n\nend of do-file\nr(111);\n"
+    record = from_outputs(tmp_path, {"main.tex": effect_table(estimate), "run.log": log})
+    assert record.verdict == "not_checked"
+    assert "run.log" in record.cause
+
+
+def test_a_file_does_not_confirm_itself(tmp_path):
+    root = small_package(tmp_path, prose=table(" & Hours", "Married & 1.57", label="tab:hours"))
+    assert [table.verdict for table in Gate(outputs=root).check(read_package(root)).tables] == ["not_checked"] * 2
