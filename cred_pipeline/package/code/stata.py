@@ -15,18 +15,20 @@ from cred_pipeline.package.source import Source
 
 MAX_COMMAND = 20_000
 
-_COMMENT = re.compile(r'(?P<kept>"[^"\n]*")|/\*.*?(?:\*/|\Z)|(?<!\S)///[^\n]*\n?|(?<!\S)//[^\n]*', re.DOTALL)
-_DELIMIT = re.compile(r"#d\w*[ \t]*(;|cr)?")
+_COMMENT = re.compile(r'(?P<kept>"[^"\n]*")|/\*|(?<!\S)///[^\n]*\n?|(?<!\S)//[^\n]*')
+_BLOCK_MARK = re.compile(r"/\*|\*/")
+_DELIMIT = re.compile(r"#[ \t]*d\w*[ \t]*(;|cr)?")
 _SPACE = re.compile(r"\s*")
 _ENDS = {"\n": re.compile(r"[^\n]*"), ";": re.compile(r'(?:"[^"\n]*"|[^;])*')}
 _PREFIX = re.compile(
-    r"(?:(?:qui(?:etly)?|noi(?:sily)?|cap(?:ture)?|else)\b\s*:?"
+    r"(?:(?:qui(?:e|et|etl|etly)?|n(?:o|oi|ois|oisi|oisil|oisily)?|cap(?:t|tu|tur|ture)?|else)\b\s*:?"
     r"|(?:by|bys|bysort|eststo|xi|svy|bootstrap|jackknife|version)\b[^:\"]*:)\s*"
 )
 _MACRO = re.compile(r"`(\w+)'|\$\{(\w+)\}|\$(\w+)")
-_DEFINITION = re.compile(r"(loc(?:al)?|gl(?:obal)?|scalar)\s+(\w+)\s*=?\s*(.*)")
+_DEFINITION = re.compile(r"(loc(?:al?)?|gl(?:o|ob|oba|obal)?|scalar)\s+(\w+)\s*=?\s*(.*)")
 _LOOP = re.compile(r"for(?:each|v\w*)\s+(\w+)")
-_FULL_NAMES = {"g": "generate", "gen": "generate", "reg": "regress", "u": "use", "sa": "save"}
+_SHORTEST = {"generate": "g", "regress": "reg", "use": "u", "save": "sa", "run": "ru", "merge": "mer", "append": "ap"}
+_FULL_NAMES = {name[:end]: name for name, short in _SHORTEST.items() for end in range(len(short), len(name))}
 
 
 def parse_stata(source: Source) -> Node:
@@ -48,8 +50,27 @@ def parse_stata(source: Source) -> Node:
     return Node(source, "block", 0, len(source.text)).adopt(commands)
 
 
+def _without_comments(text: str) -> str:
+    """Comments turn to spaces. Block comments may be nested."""
+    parts, position = [], 0
+    while found := _COMMENT.search(text, position):
+        end = _end_of_block(text, found.start()) if found[0] == "/*" else found.end()
+        parts += [text[position : found.start()], found["kept"] or " " * (end - found.start())]
+        position = end
+    return "".join(parts) + text[position:]
+
+
+def _end_of_block(text: str, start: int) -> int:
+    depth = 0
+    for mark in _BLOCK_MARK.finditer(text, start):
+        depth += 1 if mark[0] == "/*" else -1
+        if depth == 0:
+            return mark.end()
+    return len(text)
+
+
 def _statements(text: str) -> Iterator[tuple[int, int, str]]:
-    text = _COMMENT.sub(lambda match: match["kept"] or " " * len(match[0]), text)
+    text = _without_comments(text)
     position, delimiter = 0, "\n"
     while (space := _SPACE.match(text, position)) and (position := space.end()) < len(text):
         if change := _DELIMIT.match(text, position):
@@ -68,7 +89,10 @@ def _words(text: str) -> list[str]:
             words += [token.strip(), ""] if token != "[" else [token]
         else:
             words[-1] += token
-        depth = max(0, depth + (token in {"(", "["}) - (token in {")", "]"}))
+        if token in {"(", "["}:
+            depth += 1
+        elif token in {")", "]"}:
+            depth = max(0, depth - 1)
     return [word for word in words if word]
 
 

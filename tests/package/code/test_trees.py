@@ -61,3 +61,8 @@ def test_any_text_is_read(words, path):
     source = Source(path, " ".join(words))
     Program([source]), libraries(source), string_literals(source)
     assert all(0 <= node.start <= node.end <= len(source.text) for node in parse(source).walk())
+
+
+def test_stata_spaced_delimiter_nested_comments_and_abbreviations():
+    text = "/* a /* b */\nuse hidden */\n# delimit ;\nquiet regr y\n x;\n# delimit cr\nsav out\n"
+    assert [call.name for call in statements(text, "a.do")] == ["regress", "save"]
