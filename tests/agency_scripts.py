@@ -1,6 +1,5 @@
 """Scripts, studies and a stand-in for Stata, for the tests of the agency study. Most use the task ols_robust."""
 
-import sys
 from dataclasses import replace
 
 import pytest
@@ -15,6 +14,7 @@ from cred_pipeline.runtime import sandbox
 from cred_pipeline.runtime.interpreters import find
 from cred_pipeline.runtime.store import Store
 from cred_pipeline.study import load_study
+from tests import stata
 
 needs_sandbox_and_r = pytest.mark.skipif(
     find("R") is None or sandbox.unavailable() is not None, reason="the agency study needs the sandbox and R"
@@ -38,32 +38,15 @@ RIGHT = {"Python": PYTHON, "R": OLS.solutions["R"]}
 HC0 = {"Python": PYTHON.replace("len(X) - 3", "len(X)"), "R": RIGHT["R"].replace("HC1", "HC0")}
 CRASH = {"Python": "raise ValueError('no such' + ' column')", "R": "stop('no such', ' column')"}
 
-# As documented for batch mode: nothing on the terminal, a log named after the do-file, and exit code 0 even on error.
-# It knows one regression, which it reports with Stata's bare decimal points.
-_STATA = f"""#!{sys.executable}
-import re, sys
-assert sys.argv[1:3] == ["-b", "do"]
-code, log = open(sys.argv[3]).read(), open(sys.argv[3][:-3] + ".log", "w")
-log.write(f"Serial number: 12345\\nLicensed to: a university\\n\\n. do {{sys.argv[3]}}\\n\\n")
-if "regress y x1 x2, vce(robust)" in code:
-    exec({PYTHON!r})
-    text = re.sub(r"\\b0\\.", ".", open("result.json").read())
-    open("result.json", "w").write(text)
-    log.write(". capture confirm variable z\\n\\nend of do-file\\n")
-elif code.startswith("display"):
-    log.write("1\\n\\nend of do-file\\n")
-else:
-    log.write("variable z not found\\nr(111);\\n\\nend of do-file\\nr(111);\\n")
+# The one regression that the stand-in knows, which it reports with Stata's bare decimal points.
+_REGRESSION = f"""{PYTHON}
+text = re.sub(r"\\b0\\.", ".", open("result.json").read())
+open("result.json", "w").write(text)
 """
 
 
 def install_stata(folder, monkeypatch):
-    program = folder / "stata" / "stata-mp"
-    (program.parent / "ado").mkdir(parents=True)
-    program.write_text(_STATA)
-    program.chmod(0o755)
-    monkeypatch.setenv("PATH", str(program.parent), prepend=":")
-    return program
+    return stata.install(folder, monkeypatch, known={"regress y x1 x2, vce(robust)": _REGRESSION})
 
 
 def answer(script):

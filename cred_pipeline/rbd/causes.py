@@ -1,39 +1,55 @@
-"""Says why a run failed, and whether that is the package's fault or the machine's or archive's."""
+"""Says why a script stopped. The package is at fault only on positive evidence."""
 
 import posixpath
 import re
 from urllib.parse import urlsplit
 
-from cred_pipeline.package.code import string_literals
+from cred_pipeline.package.code import HOLE, Program, libraries, string_literals
 from cred_pipeline.package.files import Package
+from cred_pipeline.package.source import Source
+from cred_pipeline.rbd.mend import mended
+from cred_pipeline.rbd.plan import reached, runnable
 from cred_pipeline.rbd.run import PackageRun, Ran
+from cred_pipeline.rbd.uses import file_uses
+from cred_pipeline.runtime.interpreters import Interpreter, providers
 from cred_pipeline.runtime.sandbox import MOUNT
+from cred_pipeline.runtime.stata import last_error
+
+LFS_POINTER = b"version https://git-lfs."
 
 _LIBRARY = re.compile(r"(?:there is no package called|No module named) [‘'\"]([\w.]+)|command (\w+) is unrecognized")
 _NETWORK = re.compile(
     r"(?:could ?n[o']t|unable to) resolve (?:host|proxy)|cannot open (?:URL|the connection to 'http)|name resolution"
-    r"|Name or service not known|Network is unreachable|Failed to connect|NameResolutionError|host not found",
-    re.IGNORECASE,
+    r"|Name or service not known|Network is unreachable|Failed to connect|NameResolutionError|host not found"
+    r"|^r\((?:631|67[27])\);",
+    re.IGNORECASE | re.MULTILINE,
 )
 _ABSENT = re.compile(
     r"cannot open (?:compressed )?file '([^'\n]+)'[^\n]*No such file"
     r"|['`‘]([^'`’\n]+)['`’] does not exist|does not exist: ['`‘]([^'`’\n]+)"
-    r"|No such file or directory: '([^'\n]+)'|^file (.+) not found|Cannot open \"([^\"\n]+)\"",
+    r"|No such file or directory: '([^'\n]+)'|r\(601\): file (.+) not found|Cannot open \"([^\"\n]+)\"",
     re.MULTILINE,
 )
-_ASKS_FOR_INPUT = re.compile(
-    r"cannot change working directory|\b(?:api[ _]?)?key\b[^\n]{0,60}(?:not (?:set|found)|missing|required)|API_KEY"
-    r"|\b(?:files?|data\w*|director\w+|folders?)\b[^\n'‘`]{0,80}\b(?:not found|not exist|not available)"
-    r"|\bno [^\n]{0,40}files? found",
-    re.IGNORECASE,
+_DESKTOP = re.compile(
+    r"RStudio|X11|no display name|connect to display|interactive(?:ly| session)|file choice cancelled|EOF when reading"
+    r'|find function "(?:win[A-Z.]\w*|windows\w*|quartz\w*|choose\.\w+|\w+Clipboard|shell[.\w]*)"'
 )
+_BROKEN_CODE = re.compile(
+    r"^(?:SyntaxError: (?!Missing parentheses)|IndentationError|TabError|ZeroDivisionError|UnboundLocalError)"
+    r"|^Error: unexpected (?!input)|^  \S+:\d+:\d+: unexpected (?!input)",
+    re.MULTILINE,
+)
+_UNDEFINED = re.compile(r"object '([^']+)' not found|^NameError: name '(\w+)'|could not find function \"(.+)\"", re.M)
+_STATA_FAULTS = {9: "assertion is false", 109: "type mismatch", 110: "already defined", 111: "variable .* not found"}
 _LIMITS = {"time": "time limit. If it needs longer, raise the time-out", "memory": "memory limit"}
 
 
 def error_lines(ran: Ran) -> list[str]:
     """The part of a failed script's output that describes the failure."""
+    if stata := last_error(ran.output):
+        return [str(stata)]
     lines = [line.rstrip()[:300] for line in ran.output.replace(f"{MOUNT}/", "").splitlines() if line.strip()]
-    lines = [line for line in lines if line != "Execution halted"]
+    lines = [line for line in lines if line != "Execution halted" and not re.match(r"make\S*: (?!\*+ No rule)", line)]
     starts = [index for index, line in enumerate(lines) if re.match(r"[\w.]*(?:Error|Exception)\b", line)]
     return lines[starts[-1] :][:10] if starts else lines[-6:]
 
@@ -44,30 +60,37 @@ def lacked_network(run: PackageRun) -> str | None:
     return script and f"{script} needs a network, and the gate has none."
 
 
-def explain(run: PackageRun, package: Package) -> tuple[str, str]:
-    """The verdict and first cause for a run whose last script failed."""
-    last = run.scripts[-1]
-    error = "\n".join(error_lines(last))
-    if offline := lacked_network(run):
+def explain(run: PackageRun, package: Package, r: Interpreter | None = None) -> tuple[str, str]:
+    """The verdict and cause for the last script of `run`, which failed."""
+    *earlier, last = run.scripts
+    error, message = "\n".join(error_lines(last)), summary(last)
+    blocked = [ran for ran in earlier if not ran.ok]
+    if offline := lacked_network(PackageRun((last,) if blocked else run.scripts)):
         return "not_checked", offline
     if last.limit:  # a slow script cannot be told from an endless one
         return "not_checked", f"{last.script} was stopped at the {_LIMITS.get(last.limit, f'{last.limit} limit')}."
+    if pointer := next((name for ran in run.scripts for name in ran.read if _is_pointer(name, package)), None):
+        return "not_checked", f"{pointer} is a Git LFS pointer, not the file itself. {last.script} stopped: {message}"
     if library := _LIBRARY.search(error):
         return "not_checked", f"{last.script} needs the library {library[1] or library[2]}, which is not installed."
     if absent := _ABSENT.search(error):
-        name = next(filter(None, absent.groups()))
-        wanted = posixpath.normpath(posixpath.join(last.workdir, name)).casefold()
-        if twin := next((file for file in package.files if file.casefold() == wanted), None):
-            if twin != posixpath.normpath(posixpath.join(last.workdir, name)):
-                return "fails", f"{last.script} reads {name}, but the file is {twin}: the letter case differs."
-            return "not_checked", f"{last.script} reads {name}, which the gate removes with the paper's tables."
-        return "not_checked", f"{last.script} needs {name}, which the package neither ships nor writes."
-    message = summary(last)
-    if _ASKS_FOR_INPUT.search(error):
-        return "not_checked", f"{last.script} needs an input that the package does not ship: {message}"
-    if contact := _contact(run, package):
-        return "not_checked", f"{contact}, and the gate has no network. {last.script} stopped: {message}"
-    return "fails", f"{last.script} failed: {message}"
+        return _absent(next(filter(None, absent.groups())), last, package)
+    if _DESKTOP.search(error):
+        return "not_checked", f"{last.script} needs a display, RStudio or a person at the keyboard: {message}"
+    if blocked:
+        return "not_checked", f"{last.script} stopped, after {blocked[0].script} could not run: {message}"
+    code = [each for ran in run.scripts for each in reached(runnable(package)[ran.script], package)]
+    for source in code:
+        if host := contact(source):
+            cause = f"{source.path} contacts {host}, and the gate has no network. {last.script} stopped: {message}"
+            return "not_checked", cause
+    if unshipped := _unshipped(last, run, package):
+        cause = f"{last.script} reads {unshipped}, which the package neither ships nor writes. It stopped: {message}"
+        return "not_checked", cause
+    went_without = any(_ABSENT.search(ran.output) or _LIBRARY.search(ran.output) for ran in run.scripts)
+    if not went_without and _is_own_fault(last, error, package, r):
+        return "fails", f"{last.script} failed: {message}"
+    return "not_checked", f"{last.script} stopped, and it is not certain that the package is at fault: {message}"
 
 
 def summary(ran: Ran) -> str:
@@ -75,17 +98,89 @@ def summary(ran: Ran) -> str:
     if ran.limit:
         return f"it met the {ran.limit} limit"
     lines = error_lines(ran)
-    lines = (
-        lines[:2] if lines and lines[0].endswith(":") else lines[:1] if lines and "Error" in lines[0] else lines[-2:]
-    )
+    if lines and lines[0].endswith(":"):
+        lines = lines[:2]
+    elif lines and "Error" in lines[0]:
+        lines = lines[:1]
+    else:
+        lines = lines[-2:]
     return " ".join(" ".join(lines).split()) or f"exit status {ran.exit_code}"
 
 
-def _contact(run: PackageRun, package: Package) -> str | None:
-    """A script that downloads may hide the failure, which then shows as some later error."""
-    for ran in run.scripts:
-        for literal in string_literals(package.sources[ran.script]):
-            is_mention = re.search(r"install|^(?:cat|message|print|options|stop|labs)$", "\n".join(literal.calls), re.M)
-            if re.fullmatch(r"(?:https?|ftp)://[\w.-]+(?:/\S*)?", literal.value) and not is_mention:
-                return f"{ran.script} contacts {urlsplit(literal.value).hostname}"
+def contact(script: Source) -> str | None:
+    """A host that a script downloads from. It may hide the failure, which then shows as some later error."""
+    for literal in string_literals(script) if script.language else ():
+        is_mention = re.search(r"install|^(?:cat|message|print|options|stop|labs)$", "\n".join(literal.calls), re.M)
+        if re.fullmatch(r"(?:https?|ftp)://[\w.-]+(?:/\S*)?", literal.value) and not is_mention:
+            return urlsplit(literal.value).hostname
     return None
+
+
+def _is_pointer(name: str, package: Package) -> bool:
+    if name not in package.files:
+        return False
+    with (package.root / name).open("rb") as stream:
+        return stream.read(len(LFS_POINTER)) == LFS_POINTER
+
+
+def _absent(name: str, ran: Ran, package: Package) -> tuple[str, str]:
+    wanted = posixpath.normpath(posixpath.join(ran.workdir, name))
+    twin = next((file for file in package.files if file.casefold() == wanted.casefold()), None)
+    if twin is None:
+        return "not_checked", f"{ran.script} needs {name}, which the package neither ships nor writes."
+    if twin != wanted:
+        return "fails", f"{ran.script} reads {name}, but the file is {twin}: the letter case differs."
+    if twin in package.sources and not package.sources[twin].language:
+        return "not_checked", f"{ran.script} reads {name}, which the gate removes with the paper's tables."
+    return "not_checked", f"{ran.script} did not find {name} in its working folder."
+
+
+def _unshipped(last: Ran, run: PackageRun, package: Package) -> str | None:
+    """A file that the script names as an input and that is nowhere, whatever its reader said about that."""
+    scripts = {each.path for each in reached(runnable(package)[last.script], package)}
+    uses = file_uses(mended(package)[0])
+    written = [*(use.path for use in uses if use.mode == "write"), *(name for ran in run.scripts for name in ran.wrote)]
+    present = set(map(posixpath.basename, [*package.files, *written]))
+    for use in uses:
+        name = posixpath.basename(use.path)
+        is_own = use.mode == "read" and use.place.file in scripts and not use.path.startswith(HOLE)
+        if is_own and HOLE not in name and name not in present:
+            return use.path.removeprefix(f"{MOUNT}/")
+    return None
+
+
+def _is_own_fault(ran: Ran, error: str, package: Package, r: Interpreter | None) -> bool:
+    """Whether the error would arise on any machine, however the scripts are started."""
+    own = [each for each in reached(runnable(package)[ran.script], package) if each.language]
+    if stata := last_error(ran.output):
+        loads_data = any(Program([each]).calls("use", "import", "insheet", "sysuse") for each in own)
+        is_plain = not re.search(r"[$`]", stata.command)  # a macro may have been meant to be set elsewhere
+        return loads_data and is_plain and bool(re.search(_STATA_FAULTS.get(stata.code, "(?!)"), stata.message))
+    frames = re.findall(r'^(?:  File "|File |Cell In)(.*)', ran.output, re.MULTILINE)
+    if frames and frames[-1].startswith("<library>"):
+        return False
+    if not (undefined := _UNDEFINED.search(error)):
+        return bool(_BROKEN_CODE.search(error))
+    name = next(filter(None, undefined.groups()))
+    others = [each for each in runnable(package).values() if each.language and each not in own]
+    if name in ("__file__", "display", "get_ipython") or _may_be_set(name, own, others):
+        return False
+    loaded = {library for each in own for library in libraries(each)}
+    elsewhere = {library for each in others if each.language == "R" for library in libraries(each)} - loaded
+    if elsewhere and not loaded and not undefined[2]:
+        return False  # the scripts may be meant for one session
+    if not (undefined[3] and loaded):
+        return True
+    # A library may have had the function in another version, unless it belongs to one that no script loads.
+    homes = providers(name, r) if r else set()
+    return bool(homes) and homes.isdisjoint(loaded | elsewhere)
+
+
+def _may_be_set(name: str, own: list[Source], others: list[Source]) -> bool:
+    """Whether another script sets or imports `name`, or this one does so under a condition that failed here."""
+    for node in Program([*own, *others]).nodes:
+        if (node.kind == "assign" and node.children[0].name == name) or (node.kind == "import" and node.value == name):
+            is_conditional = any(each.kind == "if" or each.name.startswith("try") for each in node.ancestors())
+            if node.source in others or is_conditional:
+                return True
+    return False

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from cred_pipeline.package.files import list_files
 from cred_pipeline.runtime.files import read_text
+from cred_pipeline.runtime.stata import last_error
+
+_SMCL_TAG = re.compile(r"\{[^{}:\n]*(?::([^{}\n]*))?\}")  # {txt} prints nothing, and {bf:wage} prints wage
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,11 @@ def stata_errors(folder: Path) -> tuple[LogError, ...]:
     """The error at which each log in `folder` stops, for those that stop at one."""
     errors = []
     for name in list_files(folder):
-        if name.lower().endswith((".log", ".smcl")):
+        if name.lower().endswith((".log", ".smcl", ".txt")):
             text = read_text(folder / name)
-            if found := re.search(r"^r\(\d+\);", text, re.MULTILINE):
-                errors.append(LogError(name, text.count("\n", 0, found.start()) + 1, found[0]))
+            if name.lower().endswith(".smcl"):
+                text = _SMCL_TAG.sub(r"\1", _SMCL_TAG.sub(r"\1", text))
+            # Whoever runs a do-file by hand closes its log after the error.
+            if error := last_error(text) or last_error(text.rpartition("\n. log close")[0]):
+                errors.append(LogError(name, error.line, str(error)))
     return tuple(errors)

@@ -1,100 +1,182 @@
-"""Which scripts to run, in what order and from which folder, and what they need installed."""
+"""Which scripts to run, in what order and from which folder."""
 
 import posixpath
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib.machinery import PathFinder
 from pathlib import PurePosixPath
-from sys import stdlib_module_names
 
-from cred_pipeline.package.code import HOLE, libraries, string_literals
+from cred_pipeline.package.code import HOLE, Program, string_literals
 from cred_pipeline.package.files import OVERRIDES, Package
+from cred_pipeline.package.literate import LITERATE
 from cred_pipeline.package.source import Source
-from cred_pipeline.runtime.interpreters import find
+from cred_pipeline.rbd.mend import mended
+from cred_pipeline.rbd.uses import ABSOLUTE, file_uses, folders_of
+from cred_pipeline.runtime.sandbox import MOUNT
 from cred_utils.errors import CredError
 
-_RUNNER = re.compile(r"[\d_-]*(run[_-]?(all|me)?|master|main|make(file)?|replicat\w*|reproduce\w*)", re.IGNORECASE)
-
+_RUNNER = re.compile(
+    r"[\d_ -]*(?:run(?:all|me)?|(?:.*[_ -])?master(?:file)?|main|make(?:file)?|replicat[a-z]*|reproduce|build|pipeline"
+    r"|do[_ -]?all)(?:[_ -].*)?",
+    re.IGNORECASE,
+)
+_STARTS = ("source", "sys.source", "render", "knit", "system", "system2", "do", "run", "include", "run_path")
+_STARTS_IN_PYTHON = ("call", "check_call", "Popen", "exec", "import_module")
+_INTERPRETER = re.compile(r"^[^#\n]*\b(?:Rscript|R CMD|python3?|stata|jupyter|quarto)\b", re.MULTILINE | re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:step|s)?[_-]?\d{1,3}(?!\d)", re.IGNORECASE)
 _PATH = re.compile(rf"[\w.{HOLE}][\w .{HOLE}/-]{{0,200}}")
 
 
 @dataclass(frozen=True)
 class Step:
-    """Both paths are relative to the package."""
+    """Both paths are relative to the package. `language` is R, Python, Stata, Make or Shell."""
 
     script: str
     language: str
     workdir: str
 
 
+@lru_cache(maxsize=4)
+def runnable(package: Package) -> dict[str, Source]:
+    """What can be run, by path: mended scripts, the code of notebooks and documents, Makefiles and shell scripts."""
+    sources: dict[str, Source] = {}
+    for source in sorted(mended(package)[0], key=lambda each: each.language != "R"):  # knitr runs other languages too
+        sources.setdefault(source.path, source)
+    return sources | {each.path: each for each in package.extras if _language(each)}
+
+
 def plan(package: Package) -> tuple[Step, ...]:
-    """`cred.yml` comes first. Then a runner alone, the numbered scripts if most are, or all that no other loads."""
+    """`cred.yml` comes first. Then an entry point alone, the numbered scripts if most are, or all that none loads."""
     workdir = package.overrides.workdir and posixpath.normpath(package.overrides.workdir)
-    if workdir and workdir not in _folders(package):
+    if workdir and workdir not in folders_of(package):
         raise CredError(f"{package.root / OVERRIDES}: workdir names {workdir}, which is no folder of the package.")
-    scripts = _scripts(package)
-    inferred = {folder: _workdir(package, folder) for folder in {posixpath.dirname(each.path) for each in scripts}}
-    return tuple(
-        Step(each.path, each.language or "", workdir or inferred[posixpath.dirname(each.path)]) for each in scripts
-    )
-
-
-def missing_software(package: Package, steps: tuple[Step, ...], rscript: str | None) -> str | None:
-    """A sentence that lists the interpreters or libraries that this machine lacks, or None."""
-    used = [package.sources[step.script] for step in steps]
-    for source in used:
-        used += [other for other in _loaded(source, package) if other not in used]
-    local = {part for each in package.scripts for part in PurePosixPath(each.path).with_suffix("").parts}
-    lacking = []
-    for language in dict.fromkeys(step.language for step in steps):
-        interpreter = find(language, rscript)
-        if interpreter is None:
-            lacking.append(f"{language} is not installed.")
-            continue
-        names = {name for source in used if source.language == language for name in libraries(source)}
-        if language == "R":
-            names -= dict(interpreter.libraries).keys()
+    steps = []
+    for script in _scripts(package):
+        folder = posixpath.dirname(script.path)
+        if script.suffix in LITERATE or _language(script) == "Make":
+            start = folder or "."
         else:
-            names = {name for name in names - local - stdlib_module_names if not PathFinder.find_spec(name)}
-        if names:
-            lacking.append(f"These {language} libraries are not installed: {', '.join(sorted(names, key=str.lower))}.")
-    return " ".join(lacking) or None
+            start = workdir or _workdir(package, folder)
+        steps.append(Step(script.path, _language(script), start))
+    return tuple(steps)
+
+
+def entry_point(package: Package) -> Source | None:
+    """The Makefile, shell script or master script that starts the others, if there is one."""
+    candidates = [each for each in runnable(package).values() if not each.is_shelved]
+    scripts = [each for each in candidates if each.language]
+    entries = []
+    for each in candidates:
+        started = [other for other in reached(each, package)[1:] if other in scripts]
+        is_runner = _RUNNER.fullmatch(PurePosixPath(each.path).stem)
+        if each.language:
+            starts_others = len(started) >= max(1, min(2, len(scripts) - 1)) or _starts_computed_names(each)
+            is_entry = bool(is_runner and starts_others and not _is_one_of_many(each, started, scripts))
+        elif is_runner or _language(each) == "Make":
+            is_entry = bool(started or _INTERPRETER.search(each.text)) and not _is_one_of_many(each, started, scripts)
+        else:
+            is_entry = len(started) > len(scripts) / 2
+        if is_entry:
+            entries.append(each)
+    started_by_one = {other.path for each in entries for other in _loaded(each, package)}
+
+    def rank(each: Source) -> tuple[bool, int, bool, bool, int]:
+        depth, reach = each.path.count("/"), len(reached(each, package))
+        return each.path in started_by_one, depth, _language(each) != "Make", bool(each.language), -reach
+
+    return min(entries, key=rank, default=None)
+
+
+def reached(script: Source, package: Package) -> list[Source]:
+    """A script, and then all that it names or imports, directly or through others."""
+    found = [script]
+    for source in found:
+        found += [other for other in _loaded(source, package) if other not in found]
+    return found
 
 
 def named_folders(package: Package, steps: tuple[Step, ...]) -> set[str]:
     """The package's folders and those that its scripts name. Git and most archives drop empty ones."""
-    folders = _folders(package)
+    named = set()
     for step in steps:
-        for path in _paths(package.sources[step.script]):
-            is_file = re.search(r"\w\.[A-Za-z]\w{0,7}$", path.replace(HOLE, "x"))
-            if is_file or path.startswith("../") or path.endswith("/"):
-                folder = posixpath.normpath(posixpath.join(step.workdir, posixpath.dirname(path) if is_file else path))
-                if HOLE not in folder and " " not in folder and not folder.startswith(".."):
-                    folders.add(folder)
+        for path in (path for each in reached(runnable(package)[step.script], package) for path in _paths(each)):
+            if re.search(r"\w\.[A-Za-z]\w{0,7}$", path.replace(HOLE, "x")):
+                named.add(posixpath.join(step.workdir, posixpath.dirname(path)))
+            elif path.startswith("../") or path.endswith("/"):
+                named.add(posixpath.join(step.workdir, path))
+    for use in file_uses(mended(package)[0]):
+        if use.path.startswith(f"{MOUNT}/") and use.mode != "read":
+            named.add(posixpath.relpath(use.path if use.mode == "folder" else posixpath.dirname(use.path), MOUNT))
+    usable = {each for each in map(posixpath.normpath, named) if not re.search(rf"{HOLE}| |^\.\.|^/", each)}
     files = set(package.files)
+    folders = folders_of(package) | usable
     return {each for each in folders if files.isdisjoint([each, *map(str, PurePosixPath(each).parents)])}
 
 
+def _language(source: Source) -> str:
+    if posixpath.basename(source.path).lower() in ("makefile", "gnumakefile"):
+        return "Make"
+    return "Shell" if source.suffix in (".sh", ".bash") else source.language or ""
+
+
 def _scripts(package: Package) -> list[Source]:
+    sources = runnable(package)
     if package.overrides.scripts:
         named = [posixpath.normpath(name) for name in package.overrides.scripts]
         for name in named:
-            if name not in package.sources or not package.sources[name].language:
-                raise CredError(f"{package.root / OVERRIDES} names {name}, which is not an R, Python or Stata script.")
-        return [package.sources[name] for name in named]
-    scripts = sorted((each for each in package.scripts if not each.is_shelved), key=_order)
-    for each in scripts:
-        if _RUNNER.fullmatch(PurePosixPath(each.path).stem):
-            started = _loaded(each, package)
-            if len(started) >= min(2, len(scripts) - 1) and any(other.language for other in started):
-                return [each]
+            if name not in sources:
+                kinds = "an R, Python, Stata or shell script, a notebook or document with code, or a Makefile"
+                raise CredError(f"{package.root / OVERRIDES} names {name}, which is not {kinds}.")
+        return [sources[name] for name in named]
+    if entry := entry_point(package):
+        documents = [sources[each.path] for each in package.documents if each.path in sources]
+        return [entry, *(each for each in documents if each not in reached(entry, package))]
+    scripts = sorted((each for each in sources.values() if each.language and not each.is_shelved), key=_order)
     numbered = [each for each in scripts if _NUMBERED.match(posixpath.basename(each.path))]
     loaded = {other.path for each in scripts for other in _loaded(each, package)}
-    rest = [e for e in scripts if e not in numbered and e.path not in loaded and not e.path.endswith("__init__.py")]
-    return numbered if len(numbered) >= len(rest) else numbered + rest
+    rest = [each for each in scripts if each not in numbered and each.path not in loaded and not _is_aside(each)]
+    if len(numbered) >= len(rest):
+        rest = [each for each in rest if each.path in {document.path for document in package.documents}]
+    return numbered + _writers_first(rest, package)
+
+
+def _is_aside(script: Source) -> bool:
+    name = posixpath.basename(script.path).lower()
+    return name in ("__init__.py", "setup.py") or name.startswith("readme")
+
+
+def _is_one_of_many(script: Source, started: list[Source], scripts: list[Source]) -> bool:
+    """Whether most numbered scripts lie outside its reach, as for `03_main_analysis.R` with its two helpers."""
+    numbered = [each for each in scripts if each is not script and _NUMBERED.match(posixpath.basename(each.path))]
+    is_first = not re.match(r"0*[1-9]", posixpath.basename(script.path))
+    if is_first and (not script.language or _starts_computed_names(script)):
+        return not all(each.path.startswith(posixpath.dirname(script.path)) for each in numbered) and not started
+    return sum(each in started for each in numbered) < len(numbered) / 2
+
+
+def _starts_computed_names(script: Source) -> bool:
+    program = Program([script])
+    calls = program.calls(*_STARTS, *(_STARTS_IN_PYTHON if script.language == "Python" else ()))
+    names = [program.constant(call.arguments[0]) for call in calls if call.arguments]
+    mapped = [each.name for call in program.calls("lapply", "sapply", "walk", "map") for each in call.arguments]
+    return "source" in mapped or any(name is None or "`" in str(name) for name in names)
+
+
+def _writers_first(scripts: list[Source], package: Package) -> list[Source]:
+    """The same order, except that a script waits for those that write a file that it reads."""
+    names: dict[tuple[str, str], set[str]] = {}
+    for use in file_uses(mended(package)[0]):
+        names.setdefault((use.place.file, use.mode), set()).add(posixpath.basename(use.path))
+
+    def waits(script: Source) -> bool:
+        read = names.get((script.path, "read"), set())
+        return any(read & names.get((other.path, "write"), set()) for other in left if other is not script)
+
+    ordered, left = [], list(scripts)
+    while left:
+        ordered.append(next((each for each in left if not waits(each)), left[0]))
+        left.remove(ordered[-1])
+    return ordered
 
 
 def _order(script: Source) -> tuple[list[int], list[tuple[int, str]]]:
@@ -104,37 +186,44 @@ def _order(script: Source) -> tuple[list[int], list[tuple[int, str]]]:
     return [*map(int, re.findall(r"(?:^|/)(\d+)", folder))], [(int(number or 10**9), text) for number, text in parts]
 
 
+@lru_cache(maxsize=1024)
 def _loaded(script: Source, package: Package) -> list[Source]:
     """The other scripts that this one names or imports."""
     names = {posixpath.basename(path) for path in _paths(script)}
-    names |= {f"{name}.py" for name in libraries(script)} if script.language == "Python" else set()
-    names |= {f"{name}.do" for name in names} if script.language == "Stata" else set()
-    return [other for other in package.scripts if other is not script and posixpath.basename(other.path) in names]
+    if script.language == "Python":
+        modules = [node.name for node in Program([script]).nodes if node.kind == "import"]
+        names |= {f"{part}.py" for module in modules for part in module.split(".")}
+    elif script.language == "Stata":
+        names |= {f"{name}.do" for name in names}
+    others = (other for other in runnable(package).values() if other is not script)
+    return [other for other in others if posixpath.basename(other.path) in names]
 
 
 @lru_cache(maxsize=256)
 def _paths(script: Source) -> tuple[str, ...]:
-    """Strings that may be relative paths. One that starts with an unknown part keeps only its last name."""
-    values = (literal.value for literal in string_literals(script))
-    paths = (posixpath.basename(value) if value.startswith((HOLE, "$", "`")) else value for value in values)
+    """Strings that may be relative paths. One that starts with an unknown or absolute part keeps only its last name."""
+    if script.language:
+        values = [literal.value for literal in string_literals(script)]
+    else:
+        values = re.findall(r"[\w./-]*[./][\w./-]+", re.sub(r"#.*", "", script.text))
+    paths = []
+    for value in values:
+        is_rooted = value.startswith((HOLE, "$", "`")) or ABSOLUTE.match(value)
+        paths.append(re.split(r"[\\/]", value)[-1] if is_rooted else value)
     return tuple(filter(_PATH.fullmatch, paths))
 
 
-def _folders(package: Package) -> set[str]:
-    return {str(parent) for file in package.files for parent in PurePosixPath(file).parents}
-
-
+@lru_cache(maxsize=256)
 def _workdir(package: Package, folder: str) -> str:
     """The script's folder or one above it: that from which most of its neighbours' paths lead somewhere."""
-    known = {*package.files, *_folders(package)} - {"."}
-    neighbours = (each for each in package.scripts if posixpath.dirname(each.path) == folder)
+    known = {*package.files, *folders_of(package)} - {"."}
+    neighbours = (each for each in runnable(package).values() if posixpath.dirname(each.path) == folder)
     paths = [path for each in neighbours for path in _paths(each) if "/" in path or "." in path.strip(".")]
 
-    def votes(start: str) -> Iterator[int]:
-        for path in paths:
-            target = posixpath.normpath(posixpath.join(start, path))
-            leads_somewhere = target in known or posixpath.dirname(target) in known - {start}
-            yield -1 if target.startswith("..") else int(leads_somewhere)
+    def votes(start: str) -> int:
+        targets = [posixpath.normpath(posixpath.join(start, path)) for path in paths]
+        inside = [each for each in targets if each in known or posixpath.dirname(each) in known - {start}]
+        return len(inside) - len([each for each in targets if each.startswith("..")])
 
     starts = [*reversed([str(each) for each in PurePosixPath(folder).parents]), folder or "."]
-    return max(starts, key=lambda start: sum(votes(start)))
+    return max(starts, key=votes)

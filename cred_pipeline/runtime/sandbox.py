@@ -9,7 +9,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -33,6 +33,12 @@ _ENV = {
 }
 _OURS = Path(__file__).resolve().parents[1]  # in an installed wheel it holds answer keys and references
 _MB = 2**20
+_REMEDY = (
+    "On Ubuntu 24.04 and GitHub's runners, install the system's bubblewrap and allow it user namespaces, with an "
+    "AppArmor profile or `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`. Start Docker with "
+    "`--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
+)
+_INTERRUPTED = threading.Event()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,8 +81,28 @@ def unavailable(interpreter: Interpreter | None = None) -> str | None:
     is_r = interpreter is not None and interpreter.language == "R"
     probe = ["Rscript", "--vanilla", "-e", "library(stats); solve(diag(2))"] if is_r else ["true"]
     with tempfile.TemporaryDirectory() as folder:
-        outcome = _run(probe, Path(folder), ".", Limits(seconds=120), interpreter, {}, confined=True)
-    return None if outcome.ok else f"bubblewrap does not work here: {outcome.output.strip()[-200:]}"
+        used = [interpreter] if interpreter else []
+        outcome = _run(probe, Path(folder), ".", Limits(seconds=120), used, {}, confined=True)
+    return None if outcome.ok else f"bubblewrap does not work here: {outcome.output.strip()[-200:]}. {_REMEDY}"
+
+
+@contextlib.contextmanager
+def interruptible() -> Iterator[None]:
+    """Have SIGTERM and SIGHUP end the program as Ctrl-C does, and have all three stop the code that any thread runs."""
+
+    def interrupt(*_: object) -> None:
+        _INTERRUPTED.set()
+        raise KeyboardInterrupt
+
+    signals = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    heeded = [each for each in signals if signal.getsignal(each) is not signal.SIG_IGN]  # nohup ignores SIGHUP
+    earlier = {each: signal.signal(each, interrupt) for each in heeded}
+    try:
+        yield
+    finally:
+        _INTERRUPTED.clear()
+        for each, handler in earlier.items():
+            signal.signal(each, handler)
 
 
 def run(
@@ -89,8 +115,9 @@ def run(
     env: Mapping[str, str] | None = None,
     trusted: bool = False,
     mounts: Sequence[str] = (),
+    others: Sequence[Interpreter] = (),
 ) -> Outcome:
-    """Run `command` in `folder / cwd`, where it sees system programs, this Python and `interpreter`.
+    """Run `command` in `folder / cwd`, where it sees system programs, this Python, `interpreter` and `others`.
 
     The sandbox is used whenever it works. Where it does not, only `trusted` code runs, with the same limits.
     `mounts` are further bubblewrap options, applied last.
@@ -98,8 +125,17 @@ def run(
     reason = unavailable(interpreter)
     if reason and not trusted:
         raise CredError(f"This code was not run, because there is no sandbox: {reason}.")
+    if os.name != "posix":
+        raise CredError("CRED cannot run code on Windows. Use WSL, or pass --no-run or --outputs.")
+    used = [interpreter, *others] if interpreter else list(others)
     limits = limits or Limits()
-    return _run(command, folder.resolve(), cwd, limits, interpreter, env or {}, confined=reason is None, mounts=mounts)
+    return _run(command, folder.resolve(), cwd, limits, used, env or {}, confined=reason is None, mounts=mounts)
+
+
+def search_path(interpreters: Sequence[Interpreter]) -> str:
+    """The PATH of sandboxed code."""
+    folders = [str(each.program.parent) for each in (*interpreters, find_python())]
+    return os.pathsep.join([*folders, "/usr/local/bin", "/usr/bin", "/bin"])
 
 
 def confinement(readable: Sequence[Path]) -> list[str]:
@@ -120,25 +156,26 @@ def _run(
     folder: Path,
     cwd: str,
     limits: Limits,
-    interpreter: Interpreter | None,
+    interpreters: Sequence[Interpreter],
     extra: Mapping[str, str],
     *,
     confined: bool,
     mounts: Sequence[str] = (),
 ) -> Outcome:
-    used = [find_python()] if interpreter is None else [interpreter, find_python()]
-    path = [*(str(each.program.parent) for each in used), "/usr/local/bin", "/usr/bin", "/bin"]
+    used = [find_python(), *interpreters]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, tempfile.TemporaryFile() as log:
         home = "/scratch" if confined else scratch
-        env = {**_ENV, "PATH": os.pathsep.join(path), "HOME": home, "TMPDIR": home}
+        env = {**_ENV, "PATH": search_path(interpreters), "HOME": home, "TMPDIR": home}
         env |= {name: value for each in used for name, value in each.env} | dict(extra)
+        for name in {name for each in used for name in each.home}:
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, name).symlink_to(Path.home() / name)
         line = ["/bin/sh", "-c", 'ulimit -c 0; exec "$@"', "sh", *command]
         if confined:
             start, *rest = confinement([part for each in used for part in each.readable])
             # /tmp is mounted first, since an interpreter may be installed under it.
-            line = [start, "--bind", scratch, "/tmp", *rest, "--bind", scratch, home, "--bind", str(folder), MOUNT] + [
-                *(*mounts, "--chdir", f"{MOUNT}/{cwd}", "--remount-ro", "/", *line)
-            ]
+            options = ["--bind", scratch, "/tmp", *rest, "--bind", scratch, home, "--bind", str(folder), MOUNT]
+            line = [start, *options, *mounts, "--chdir", f"{MOUNT}/{cwd}", "--remount-ro", "/", *line]
         began = time.monotonic()
         process = subprocess.Popen(
             line, cwd=folder / cwd, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
@@ -160,6 +197,8 @@ def _supervise(process: subprocess.Popen[bytes], limits: Limits, log: int, folde
     try:
         while True:
             waiter.join(min(0.2, max(0.0, deadline - time.monotonic())))
+            if _INTERRUPTED.is_set():
+                raise KeyboardInterrupt
             if os.fstat(log).st_size > limits.output_mb * _MB:
                 return "output"
             if not waiter.is_alive():

@@ -62,3 +62,36 @@ def test_a_working_folder_outside_the_package_is_refused(tmp_path):
 def test_empty_output_folders_are_restored_but_none_outside(tmp_path):
     read = package(tmp_path, {"code/1.R": 'png("../figures/a.png"); save(x, file = "../../away/b.rds")'})
     assert named_folders(read, plan(read)) == {".", "code", "figures"}
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("master.R", 'for (f in list.files("code", full.names = TRUE)) source(f)'),
+        ("00_run_all.R", 'lapply(dir("code", full.names = TRUE), source)'),
+        ("main.R", 'folder <- getwd()\nfor (f in c("01_a", "02_b")) source(file.path(folder, paste0(f, ".R")))'),
+        ("run.py", "for f in sorted(glob('code/*')): subprocess.run(['Rscript', f])"),
+        ("project_master.do", "local fs : dir code files *\nforeach f of local fs {\ndo code/`f'\n}"),
+        ("Makefile", "all:\n\tfor f in code/*.R; do Rscript $$f; done"),
+        ("everything.sh", "Rscript code/01_a.R\nRscript code/02_b.R"),
+    ],
+)
+def test_an_entry_point_runs_alone(tmp_path, name, code):
+    assert scripts(tmp_path, {name: code, "code/01_a.R": "", "code/02_b.R": ""}) == [name]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"Makefile": "paper.pdf: paper.tex\n\tpdflatex paper"},
+        {"03_main_analysis.R": 'source("x.R"); source("y.R"); source(file)', "x.R": "", "y.R": ""},
+        {"slides/build.sh": "quarto render"},
+    ],
+)
+def test_what_only_looks_like_an_entry_point(tmp_path, other):
+    assert scripts(tmp_path, {"01_a.R": "", "02_b.R": ""} | other)[:2] == ["01_a.R", "02_b.R"]
+
+
+def test_without_numbers_a_reader_waits_for_the_writer(tmp_path):
+    files = {"analysis.R": 'readRDS("clean.rds")', "prepare.R": 'saveRDS(1, "clean.rds")'}
+    assert scripts(tmp_path, files) == ["prepare.R", "analysis.R"]
