@@ -217,7 +217,8 @@ class _Expander:
 
     def _set(self, name: str, meaning: Macro | str) -> None:
         """A style file may define wrappers and values, but its use of TeX's internals would only print noise."""
-        if _STRUCTURAL.fullmatch(name) and "\\input" not in _body(meaning):
+        is_structural = _STRUCTURAL.fullmatch(name) or name.removeprefix("end") in _ENVIRONMENTS
+        if is_structural and "\\input" not in _body(meaning):
             return
         if self.in_style and (is_known(name) or "@" in _body(meaning) and not _is_wrapper(_body(meaning))):
             return

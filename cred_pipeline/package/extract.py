@@ -15,6 +15,7 @@ MAX_FILES = 100_000
 MAX_ARCHIVE_BYTES = 20_000_000_000
 MAX_ARCHIVE_RATIO = 200  # applies past the first 100 MB
 MAX_DOCUMENT_BYTES = 200_000_000
+XML_GROWTH = 4  # parsed XML takes several times its size in memory
 MAX_PAGES = 2000
 MAX_DOCUMENT_CHARACTERS = 10_000_000
 MIN_PAGE_CHARACTERS = 20  # a scanned page may still carry its number as text
@@ -22,7 +23,7 @@ IMAGE_PAGE = "[image]"
 
 _PDFIUM = threading.Lock()  # PDFium must not be called from two threads at once
 _GLYPHS = str.maketrans({"∗": "*", "\ufffe": "-", "\r": "", "\f": " ", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi"})
-_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_WORD_PART = re.compile(r"word/(?:document[0-9]*|endnotes|footnotes)\.xml")
 _WORD_SIGNS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 _SYMBOL_FONT = {"2D": "−", "2A": "*", "B1": "±", "B4": "×", "A3": "≤", "B3": "≥", "3C": "<", "3E": ">", "3D": "="}
 _UNPRINTED = {"del", "moveFrom", "Fallback", "pPr", "txbxContent"}
@@ -65,20 +66,18 @@ def word_text(path: Path, name: str) -> str:
 
     Headings and tables are marked as in Markdown. A merged cell ends with a bar for each column that it covers.
     """
-    import docx
-    from docx.oxml import parse_xml
+    from docx.oxml import parse_xml  # docx.Document would refuse a file over a fault in any image or comment
 
     try:
         with zipfile.ZipFile(path) as archive:
-            _check_size(sum(member.file_size for member in archive.infolist()), name)
-            _check_size(archive.getinfo("word/document.xml").file_size * 4, name)  # XML grows fourfold in memory
-            notes = [archive.read(each) for each in archive.namelist() if re.match("word/(foot|end)notes.xml", each)]
-        parts = [docx.Document(str(path)).element.body, *map(parse_xml, notes)]
+            members = sorted(filter(_WORD_PART.fullmatch, archive.namelist()))
+            _check_size(XML_GROWTH * sum(archive.getinfo(member).file_size for member in members), name)
+            parts = [parse_xml(archive.read(member)) for member in members]
         text = "\n\n".join(block for part in parts for block in _blocks(part) if block)
-    except (zipfile.BadZipFile, LookupError, ValueError, SyntaxError, RuntimeError, zlib.error) as fault:
+    except (zipfile.BadZipFile, ValueError, SyntaxError, RuntimeError, zlib.error) as fault:
         raise CredError(f"{name} is damaged or encrypted, or is not a .docx file. Save it again from Word.") from fault
     if not text:
-        raise CredError(f"{name} has no text. If it holds scanned pages, give the original.")
+        raise CredError(f"{name} has no text, so it is a scan or is not a Word file. Give the original.")
     return text + "\n"
 
 
@@ -95,8 +94,12 @@ def _tag(element: Any) -> str:
 
 def _value(element: Any, path: str) -> str:
     """The value of a property such as "pPr/pStyle", or ""."""
-    found = element.find("/".join(_WORD + step for step in path.split("/")))
-    return "" if found is None else found.get(f"{_WORD}val", "true")
+    found = element.find("/".join("{*}" + step for step in path.split("/")))
+    return "" if found is None else _attribute(found, "val") or "true"
+
+
+def _attribute(element: Any, name: str) -> str:
+    return next((value for key, value in element.items() if key.endswith("}" + name)), "")
 
 
 def _blocks(parent: Any) -> Iterator[str]:
@@ -107,8 +110,8 @@ def _blocks(parent: Any) -> Iterator[str]:
             heading = re.fullmatch("Heading([1-6])", _value(element, "pPr/pStyle"))
             yield f"{'#' * int(heading[1])} {text}" if heading and text else text
             yield from _blocks(element)  # its text boxes
-        elif tag == "tbl" and element.find(f".//{_WORD}tbl") is None:
-            rows = (row for row in element.iter(f"{_WORD}tr") if not _value(row, "trPr/del"))
+        elif tag == "tbl" and element.find(".//{*}tbl") is None:
+            rows = (row for row in element.iter("{*}tr") if not _value(row, "trPr/del"))
             yield "\n".join(map(_row, rows))
         elif tag not in ("del", "moveFrom", "Fallback"):  # such as a table that only frames another
             yield from _blocks(element)
@@ -116,7 +119,7 @@ def _blocks(parent: Any) -> Iterator[str]:
 
 def _row(row: Any) -> str:
     line = "|" + " |" * min(int(_value(row, "trPr/gridBefore") or 0), 63)  # Word allows 63 columns
-    for cell in row.iter(f"{_WORD}tc"):
+    for cell in row.iter("{*}tc"):
         text = " ".join(block.lstrip("#") for block in _blocks(cell)).strip()
         line += f" {text} " + "|" * min(int(_value(cell, "tcPr/gridSpan") or 1), 63)
     return line
@@ -129,7 +132,7 @@ def _run_text(element: Any) -> str:
     if tag == "t":
         return element.text or ""
     if tag == "sym":
-        return _SYMBOL_FONT.get(element.get(f"{_WORD}char", "")[-2:].upper(), "\ufffd")
+        return _SYMBOL_FONT.get(_attribute(element, "char")[-2:].upper(), "\ufffd")
     text = _WORD_SIGNS.get(tag) or "".join(map(_run_text, element))
     is_raised = tag == "sup" or (tag == "r" and _value(element, "rPr/vertAlign") == "superscript")
     return f"^{text}" if is_raised and text.strip("* ") else text

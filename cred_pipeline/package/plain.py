@@ -56,15 +56,15 @@ _SYMBOLS = {
     **{",": "\u2009", "thinspace": "\u2009", "textminus": "−", "textless": "<", "textgreater": ">", "lt": "<"},
     **{"gt": ">", "percent": "%", "sim": "~", "textbackslash": "", "!": "", "-": "", "textsuperscript": "^"},
     **{"textsubscript": "_", "le": "≤", "ge": "≥", "euro": "€", "checkmark": "✓", "today": "", "maketitle": ""},
-    **{"Sexpr": COMPUTED, "textpm": "±", "ddagger": "‡"},
+    **{"Sexpr": COMPUTED, "and": " ", "textpm": "±", "ddagger": "‡"},
 }
 # Commands that change only the look of what follows.
 _STYLES = re.compile(
     r"(?:text|math)?(?:bf|it|rm|sf|tt|sc|sl|up|md|normal)(?:series|shape|family|font)?|em|tiny|small|large|huge"
     r"|(?:footnote|script|normal)size|(?:display|text|script)style|[lrc]lap|[mhf]box|ragged(?:left|right)|centering"
-    r"|(?:un)?bold(?:math|symbol)|bm|u?line|hline|Xhline|\w*(?:indent|strut|skip|break|fill?|space|width)|sym|relax"
+    r"|(?:un)?bold(?:math|symbol)|bm|\w*(?:line|rule)|\w*(?:indent|strut|skip|break|fill?|space|width)|sym|relax"
     r"|arraybackslash|tabularnewline|cr|end(?:first|last)?(?:head|foot)|[bB]igg?[lr]?|left|right|protect|smash|hl|hss"
-    r"|[hc]dashline|morecmidrules|else|fi|[be]group|(?:begin|end)group|tabcolsep|ensuremath|[dt]frac|ding|captionof",
+    r"|morecmidrules|else|fi|[be]group|(?:begin|end)group|tabcolsep|ensuremath|[dt]frac|ding|captionof",
     re.IGNORECASE,
 )
 _STARS = str.maketrans("∗⁎★☆⋆＊✱", "*******")

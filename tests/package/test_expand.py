@@ -69,7 +69,8 @@ def test_a_redefined_input_reaches_the_original(tmp_path):
 
 def test_a_journal_s_class_prints_no_noise(tmp_path):
     house = r"""\DeclareOption{draft}{\input{absent}}\renewcommand\small{\@setfontsize\small\@ixpt{11}}
-    \def\loop{\loop\loop}\loop\newenvironment{table}{\@float{table}}{\end@float}\def\keywords#1{\vskip 2\p@#1}\ifodd"""
+    \def\loop{\loop\loop}\loop\newenvironment{table}{\@float{table}}{\end@float}\def\keywords#1{\vskip 2\p@#1}
+    \def\endtabular{\crcr\egroup}\ifodd"""
     package = read(tmp_path, r"\def\b{0.31}", rf"{OPEN}Ban & \small\b{CLOSE}", {"house.cls": house})
     assert ([cell.text for cell in paper_tables(package)[0].cells], unread(package)) == (["Ban", "0.31"], ())
 
