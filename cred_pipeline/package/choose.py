@@ -87,7 +87,7 @@ def appendices(folder: Folder, files: Sequence[str], paper: Source) -> list[Sour
             if is_document(source) and has_parts and (is_named or is_appendix(source)):
                 found[words] = source
         elif is_named and is_near and not has_own and not re.search(r"\b(?:fig|figure|table|tab)\b", words):
-            found[words] = folder.read(file)
+            found[words] = folder.read_or_explain(file)
     return list(found.values())
 
 
@@ -113,7 +113,7 @@ def _is_printed_in(latex: Source, pdf: Source) -> bool:
 
 
 def _words(file: str) -> str:
-    """The words of a file's name in lower case: "online appendix v" for OnlineAppendix_v2.tex."""
+    """The words of a file's name in lower case: "online appendix v 2" for OnlineAppendix_v2.tex."""
     return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", PurePosixPath(file).stem)).lower()
 
 
@@ -146,14 +146,15 @@ def _evidence(source: Source) -> int | None:
         return None
     names = set(USUAL_NAMES) if is_latex else set(USUAL_NAMES) - {"main"}  # main.Rmd is code, and main.pdf a figure
     is_named = bool(names & set(words.split())) and not re.search(r"\b(?:tab|fig)", f"{words} {parent}")
-    evidence = [has_abstract, is_named, is_named and words in names, has_abstract and parent in _PAPER_FOLDERS]
+    is_usual = is_named and words in names
+    signs = [has_abstract, is_named, is_usual, has_abstract and parent in _PAPER_FOLDERS].count(True)
+    if source.suffix in (".pdf", ".docx"):
+        return signs if has_abstract or is_usual or _HEADING.search(text) else None
     if not is_latex:
-        is_paper = has_abstract or (is_named and words in names) or _HEADING.search(text)
-        is_compiled = source.suffix in (".pdf", ".docx")
-        return sum(evidence) if (is_paper if is_compiled else any(evidence)) else None
+        return signs or None
     body = text.partition("\\begin{document}")[2]
     opening = re.split(r"\\begin\{(?:\w*tab|tikz|figure)", body)[0]
     is_exhibit = opening != body and not _PARTS.search(body) and not _SENTENCE.search(opening)
-    if is_exhibit and not has_abstract and not (is_named and words in names and parent in ("", *_PAPER_FOLDERS)):
+    if is_exhibit and not has_abstract and not (is_usual and parent in ("", *_PAPER_FOLDERS)):
         return None
-    return sum(evidence)
+    return signs

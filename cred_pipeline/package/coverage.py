@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cred_pipeline.package.expand import source_macros, source_stream
-from cred_pipeline.package.extract import IMAGE_PAGE
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.folder import suffix
 from cred_pipeline.package.latex import Span, Stream, Token
@@ -18,6 +17,8 @@ MAX_VALUE_WORDS = 2  # a unit may follow a value; a macro with more words prints
 
 # Includes that hold no results: references, drawings, and files that come with TeX.
 _NO_RESULTS = re.compile(r"\.(?:bbl|pdf_tex|eps_tex|pgf|tikz)(?:\.tex)?$|(?:^|/)(?:glyphtounicode|tcilatex|epsf)\.tex$")
+_PRINTABLE = (".tex", ".csv", ".txt", ".dat", ".log")
+_MATHS = re.compile(r"align|eqnarray|split|cases|matrix")
 _PRINTS_A_FILE = re.compile(
     r"includepdf|verbatiminput|VerbatimInput|pgfplotstabletypeset|csv(?:auto|reader)\w*|DTLload\w+"
 )
@@ -51,19 +52,17 @@ def unread(package: Package) -> tuple[Unread, ...]:
     """Everything in the manuscript that the reader could not follow, by file and line."""
     reading = package.reading
     problems = list(reading.problems)
-    shipped = [file for file in package.files if suffix(file) in (".tex", ".csv", ".txt") and file not in reading.files]
+    shipped = [file for file in package.files if suffix(file) in _PRINTABLE and file not in reading.files]
     names = {posixpath.basename(file).removesuffix(".tex") for file in shipped}
     for stream in reading.streams:
         problems += _in_tables(stream)
+        problems += _stray_cells(stream)
         problems += _in_commands(stream, names)
     found = [Unread(token.source.path, token.source.line_of(token.start), reason) for token, reason in problems]
     for each in reading.includes:
         if not each.found and not _NO_RESULTS.search(each.path):
             line = reading.files[each.parent].line_of(each.start)
             found.append(Unread(each.parent, line, f"{each.path} is included, but is not in the package"))
-    for document in package.documents:
-        if document.suffix == ".pdf":
-            found += _in_pages(document)
     order = {path: index for index, path in enumerate(reading.files)}
     return tuple(sorted(dict.fromkeys(found), key=lambda each: (order[each.file], each.line)))
 
@@ -94,15 +93,6 @@ def _value(tokens: list[Token]) -> str:
         return ""
     text = render(Stream(tokens), (0, len(tokens)))
     return text.plain if text.numbers and len(re.findall(r"[^\W\d]{2,}", text.plain)) <= MAX_VALUE_WORDS else ""
-
-
-def _in_pages(source: Source) -> Iterator[Unread]:
-    """Pages without text, and signs before numbers for which the file names no character."""
-    for sign in re.finditer(r"\ufffd[0-9]*\.[0-9]", source.text):
-        yield Unread(source.path, source.line_of(sign.start()), "a sign before a number cannot be read")
-    for page in re.finditer(rf"(?m)^\f?{re.escape(IMAGE_PAGE)}$", source.text):
-        reason = f"page {source.page_of(page.start())} is an image with no text"
-        yield Unread(source.path, source.line_of(page.start()), reason)
 
 
 def _in_tables(stream: Stream) -> Iterator[tuple[Token, str]]:
@@ -137,6 +127,21 @@ def _in_cells(stream: Stream, body: Span) -> Iterator[tuple[Token, str]]:
             else:
                 yield token, f"\\{token.text} in a table cannot be expanded"
         index = after_command(stream, index) if token.kind in ("macro", "begin") else index + 1
+
+
+def _stray_cells(stream: Stream) -> Iterator[tuple[Token, str]]:
+    """The first decimal in each paragraph that follows an & outside all known tables and aligned equations."""
+    index, is_named = 0, False
+    while index < len(stream.tokens):
+        token = stream.tokens[index]
+        if token.kind == "begin" and (token.text in TABULARS or _MATHS.search(token.text)):
+            index = stream.closer.get(index, index)
+        elif token.kind == "par":
+            is_named = False
+        elif token.kind == "&" and not is_named and re.match(r"\W*[0-9]+[.,][0-9]", stream.raw((index, index + 8))):
+            is_named = True
+            yield token, "numbers stand in a kind of table that is not read"
+        index += 1
 
 
 def _in_commands(stream: Stream, shipped: set[str]) -> Iterator[tuple[Token, str]]:

@@ -23,8 +23,8 @@ _HIDDEN = re.compile(r"(?P<kept>\\let\s*\\\w+\s*\\iffalse)|\\iffalse\b.*?(?:\\fi
 
 
 def earlier_sources(package: Package) -> dict[str, Source]:
-    """What `Package.sources` was. It is empty if the package was refused, or its manuscript now comes from outside."""
-    if any(document.path not in package.files for document in package.documents):
+    """What `Package.sources` was. It is empty if that version refused the package or could not take its paper."""
+    if package.documents and (package.main.path not in package.files or package.main.suffix != ".tex"):
         return {}
     folder = Folder(package.root, str(package.root), list_files(package.root))
     latex = [folder.read(file) for file in folder.files if suffix(file) == ".tex"]

@@ -1,7 +1,7 @@
 """Reads a document as TeX would: expands its macros, follows its includes and takes the branches that are printed.
 
-It is not all of TeX. Groups do not limit a definition, and counters and lengths have no values. Whatever it cannot
-follow is listed in `Reading.problems`.
+It is not all of TeX. Counters and lengths have no values, and a group limits only a redefinition in the document's
+body. Whatever it cannot follow is listed in `Reading.problems`.
 """
 
 import operator
@@ -97,6 +97,8 @@ class _Expander:
         self.macros = dict(macros)
         self.doubtful: set[str] = set()  # names that were redefined under an unknown switch
         self.switches: list[tuple[Token, int | None]] = []  # those open; an unknown one has the length of `out`
+        self.groups: list[dict[str, Macro | str]] = []  # the meanings that come back as each open group ends
+        self.is_global = False
         self.open: list[str] = []
         self.in_style = False
         self.documents = 0
@@ -118,6 +120,10 @@ class _Expander:
         switches = len(self.switches)
         self.input.push([*tokens, Token("eof", "", self.main, 0, 0)])
         while (token := self.input.stack.pop()).kind != "eof":
+            if token.kind in ("{", "begin") and self.documents:
+                self.groups.append({})
+            elif token.kind in ("}", "end") and self.groups:
+                self.macros.update(self.groups.pop())
             if token.kind == "macro":
                 self._command(token)
             elif token.kind in ("begin", "end"):
@@ -171,6 +177,8 @@ class _Expander:
             self.input.take("= ?")
             target = self.input.name()
             self._set(alias, self.macros.get(target, target))
+        elif name == "global":
+            self.is_global = True
         elif name == "newif":
             self._define_switch(token)
         elif name == "csname":
@@ -217,6 +225,7 @@ class _Expander:
 
     def _set(self, name: str, meaning: Macro | str) -> None:
         """A style file may define wrappers and values, but its use of TeX's internals would only print noise."""
+        is_local, self.is_global = not self.is_global, False
         is_structural = _STRUCTURAL.fullmatch(name) or name.removeprefix("end") in _ENVIRONMENTS
         if is_structural and "\\input" not in _body(meaning):
             return
@@ -226,6 +235,8 @@ class _Expander:
             self.doubtful.add(name)
         elif not self._is_unsure():
             self.doubtful.discard(name)
+        if is_local and self.groups and name in self.macros:
+            self.groups[-1].setdefault(name, self.macros[name])
         self.macros[name] = meaning
 
     def _define(self, token: Token) -> None:
@@ -237,6 +248,8 @@ class _Expander:
             body = self._expanded(body)
         if token.text.lower().startswith("provide") and name in self.macros:
             return
+        if token.text in ("gdef", "xdef"):
+            self.is_global = True
         if shape is not None:
             self._set(name, Macro(token, shape, defaults, body))
         elif _is_wrapper(raw(body)):
@@ -264,6 +277,7 @@ class _Expander:
         macro = self.macros.get(f"{token.kind} {token.text}")
         if token.kind == "begin" and self.macros.get(f"end {token.text}") == "hidden":
             hidden = self.input.until(token[:2], ("end", token.text))
+            del self.groups[-1:]
             if f"end {token.text}" in self.doubtful and _RESULT.search(raw(hidden or [])):
                 self._problem(token, f"whether the environment {token.text} is printed is not known")
         elif isinstance(macro, Macro):

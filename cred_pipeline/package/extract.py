@@ -19,7 +19,8 @@ XML_GROWTH = 4  # parsed XML takes several times its size in memory
 MAX_PAGES = 2000
 MAX_DOCUMENT_CHARACTERS = 10_000_000
 MIN_PAGE_CHARACTERS = 20  # a scanned page may still carry its number as text
-IMAGE_PAGE = "[image]"
+UNREAD = "[Not read: {}]"  # a line that stands for what has no text
+UNREAD_LINE = re.compile(r"\f?\[Not read: (.*)\]$")
 
 _PDFIUM = threading.Lock()  # PDFium must not be called from two threads at once
 _GLYPHS = str.maketrans({"∗": "*", "\ufffe": "-", "\r": "", "\f": " ", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi"})
@@ -45,7 +46,7 @@ def pdf_text(path: Path, name: str) -> str:
                 if len(text.strip()) < MIN_PAGE_CHARACTERS and any(
                     page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
                 ):
-                    text = IMAGE_PAGE
+                    text = UNREAD.format(f"page {len(pages) + 1} is an image with no text")
                 page.close()
                 if (room := room - len(text)) < 0:
                     raise CredError(f"{name} holds more than {MAX_DOCUMENT_CHARACTERS:,} characters.")
@@ -56,7 +57,7 @@ def pdf_text(path: Path, name: str) -> str:
         if re.search("password|security", str(fault), re.IGNORECASE):
             raise CredError(f"{name} is encrypted. Give a copy that opens without a password.") from fault
         raise CredError(f"{name} is damaged, or is not a PDF.") from fault
-    if all(len(page.strip()) < MIN_PAGE_CHARACTERS for page in pages):
+    if all(len(page.strip()) < MIN_PAGE_CHARACTERS or UNREAD_LINE.match(page) for page in pages):
         raise CredError(f"{name} has no text, so it is probably a scan. Give the original, or run OCR on it first.")
     return "\n\f".join(pages) + "\n"
 

@@ -240,7 +240,7 @@ def _locate(package: Folder, folders: dict[Path, Folder], place: Path, given: Pa
 
 
 def _extras(folder: Folder, files: list[str], reading: Reading) -> tuple[Source, ...]:
-    """A README is taken in one format only. A file that cannot be read holds the reason in place of its text."""
+    """A README is taken in one format only."""
     readmes: dict[str, str] = {}
     for file in sorted(files, key=lambda file: (suffix(file) == ".pdf", suffix(file) == ".docx")):
         if _README.fullmatch(posixpath.basename(file)):
@@ -248,9 +248,5 @@ def _extras(folder: Folder, files: list[str], reading: Reading) -> tuple[Source,
     others = (file for file in files if suffix(file) in _EXTRAS or _MAKEFILE.fullmatch(posixpath.basename(file)))
     extras = {path: reading.files[path] for path in sorted(reading.styles)}
     for file in (*sorted(readmes.values(), key=lambda file: file.count("/")), *others):
-        try:
-            extras[file] = folder.read(file)
-        except CredError as fault:
-            reason = str(fault).replace(f"{folder.name}/", "").replace(folder.name, "The package")
-            extras[file] = Source(file, f"This file was not read. {reason}\n")
+        extras[file] = folder.read_or_explain(file)
     return tuple(extras.values())

@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterable
 from pathlib import Path
 
-from cred_pipeline.package.extract import MAX_DOCUMENT_BYTES, MAX_FILES, pdf_text, word_text
+from cred_pipeline.package.extract import MAX_DOCUMENT_BYTES, MAX_FILES, UNREAD, pdf_text, word_text
 from cred_pipeline.package.literate import notebook_text
 from cred_pipeline.package.source import Source
 from cred_pipeline.runtime.files import is_inside, read_text
@@ -40,6 +40,14 @@ class Folder:
             except OSError as fault:
                 raise CredError(f"Cannot read {file} in {self.name}: {fault.strerror}.") from fault
         return self._sources[file]
+
+    def read_or_explain(self, file: str) -> Source:
+        """A file that is no reason to refuse the package. If it cannot be read, its text says why."""
+        try:
+            return self.read(file)
+        except CredError as fault:
+            reason = str(fault).replace(f"{self.name}/", "").replace(self.name, "the package")
+            return Source(file, UNREAD.format(reason.rstrip(".")) + "\n")
 
     def _text(self, file: str) -> str:
         inner = file.removeprefix(self.prefix)

@@ -128,7 +128,8 @@ def read_rows(stream: Stream, body: Span, *, panel: str = "") -> tuple[Row, ...]
                 major = panel = label
         elif parent is not None and _is_under(line):
             kind = "under"
-        parent = index if kind == "data" and line.values else parent if kind == "under" else None
+        if kind != "under":
+            parent = index if kind == "data" and line.values else None
         row_label = label or (rows[parent].label if kind == "under" and parent is not None else "")
         above = headers if kind in ("data", "under") else []
         cells = (
@@ -210,10 +211,12 @@ def _lines(stream: Stream, body: Span, *, decimal_commas: bool) -> list[_Line]:
             column += _add_cell(stream, (first, index), column, line, decimal_commas)
             if ends_row:
                 after = after_command(stream, index) if index < stop else after
-                lines += [line] if line.cells else []
+                if line.cells:
+                    lines.append(line)
                 line, column = _Line(ruled=line.ruled and not line.cells), 0
                 if word in _PAGE_PARTS:
-                    kept = len(lines) if kept is None and word.endswith("head") else kept or 0
+                    if kept is None:  # only the first head is kept
+                        kept = len(lines) if word.endswith("head") else 0
                     del lines[kept:]
             first = after
         elif kind == "macro" and word in _RULES:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cred_pipeline.package.extract import UNREAD_LINE
 from cred_pipeline.package.latex import Span, Token, latex_tokens
 from cred_pipeline.package.literate import chunks
 from cred_pipeline.package.source import Source, blank
@@ -34,7 +35,7 @@ _INLINE = re.compile(
 
 
 def source_tokens(source: Source) -> Iterator[Token]:
-    if source.suffix == ".pdf":
+    if source.suffix == ".pdf" or UNREAD_LINE.match(source.text):
         return _pdf_tokens(source)
     if source.suffix == ".docx" or source.suffix in _MARKDOWN:
         return _Blocks(source).tokens()
@@ -58,8 +59,14 @@ def _plain_tokens(source: Source, start: int, end: int) -> Iterator[Token]:
 def _pdf_tokens(source: Source) -> Iterator[Token]:
     """A PDF's text does not mark paragraphs. Only pages, captions and notes begin one."""
     for line in re.finditer(r".+\n?", source.text):
+        place = Token("par", " ", source, *line.span())
+        if unread := UNREAD_LINE.match(line[0]):
+            yield place.placed("unread", unread[1])
+            continue
+        if re.search(r"\ufffd[0-9]*\.[0-9]", line[0]):
+            yield place.placed("unread", "a sign before a number cannot be read")
         if line[0].startswith(("\f", "Note")) or _CAPTION.match(line[0]):
-            yield Token("par", " ", source, line.start(), line.start() + 1)
+            yield place
         yield from _plain_tokens(source, *line.span())
 
 

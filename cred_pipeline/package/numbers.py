@@ -95,7 +95,7 @@ def _sign(text: str, start: int) -> tuple[int, bool]:
     sign = match["sign"]
     is_dash = sign in {"-", "--", "–"}
     if sign[0] in "${" and before[-1:].isalpha():
-        joined = False if re.search(r"\\[A-Za-z]+\Z", before) else bool(_OPERAND.search(before))
+        joined = bool(_OPERAND.search(before)) and not re.search(r"\\[A-Za-z]+\Z", before)
     else:
         joined = bool(re.search(r"(?:[\w)\]%]|--|\+/?)\Z", before)) and not re.search(r"\\[A-Za-z]+\Z", before)
     spaced = match["gap"] or sign in {"--", "–"}

@@ -105,7 +105,7 @@ def test_extras_leave_the_digest_alone(tmp_path):
     extras = ["README.md", "Makefile", "a.ado", "a.ipynb", "a.jl", "a.m", "a.qmd", "a.sas", "a.sh", "a.sty"]
     after = read_package(write_package(tmp_path, dict.fromkeys([*extras, "README.pdf", "a.csv"], "x")))
     assert ([each.path for each in after.extras], after.digest) == (extras, before.digest)
-    assert after.extras[3].text == "This file was not read. a.ipynb is not a valid Jupyter notebook.\n"
+    assert after.extras[3].text == "[Not read: a.ipynb is not a valid Jupyter notebook]\n"
 
 
 def test_the_files_behind_an_earlier_reply_are_known(tmp_path):
@@ -114,3 +114,4 @@ def test_the_files_behind_an_earlier_reply_are_known(tmp_path):
     package = read_package(write_package(tmp_path, files | {"appendix.tex": document("\\input{t}")}))
     assert list(package.sources) == ["paper.tex", "n.tex", "part.tex", "appendix.tex", "t.tex", "a.R"]
     assert list(earlier_sources(package)) == ["paper.tex", "part.tex", "a.R", "t.tex"]
+    assert earlier_sources(read_package(tmp_path, [write_package(tmp_path, {"w.pdf": COMPILED}) / "w.pdf"])) == {}

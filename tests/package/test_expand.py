@@ -100,6 +100,8 @@ def test_a_journal_s_class_prints_no_noise(tmp_path):
         (r"\def\get#1{\ifstrequal{#1}{a}{9.9}{}\ifstrequal{#1}{b}{0.5}{}}", r"\get{b}"),
         (r"\def\b{0.5}\edef\kept{\b}\def\b{9.9}", r"\kept"),
         (r"\newcommand{\b}{0.5}\providecommand{\b}{9.9}", r"\b"),
+        (r"\def\b{0.5}", r"{\def\b{9.9}}\begin{center}\renewcommand\b{9.9}\end{center}\b"),
+        (r"\def\b{9.9}\newif\ifa", r"{\gdef\b{0.5}\global\atrue}\ifa\b\fi"),
         ("", r"0.5 \end{document} 9.9"),
     ],
 )
@@ -118,6 +120,7 @@ def test_only_the_printed_branch_is_read(tmp_path, preamble, body):
         ("", r"\begin{table}\includegraphics{t.png}\end{table}", "is an image"),
         ("", r"\captionof{table}{A}\includegraphics{t.png}", "no cells"),
         ("", OPEN + ROWS, "never closed"),
+        ("", rf"\begin{{mytblr}}{{lc}}{ROWS}\end{{mytblr}}", "a kind of table that is not read"),
         ("", rf"\ifjournal {TABLE} \fi", "switch whose value is not known"),
         ("", r"\iftoggle{unset}{0.5}{9.9}", "switch whose value is not known"),
         (r"\newif\ifa\ifjournal\atrue\fi", r"\ifa 0.5 \fi", "switch whose value is not known"),

@@ -62,7 +62,7 @@ def grid(table):
 def test_a_quote_from_a_pdf_carries_its_page(tmp_path):
     package = read(tmp_path, {"paper.pdf": pdf(["This is the first page of it."], TEXT, [])})
     found = [(each.plain, package.page_of(each.place)) for each in sentences(package)]
-    assert found[1:3] == [("Wages rose by 0.25 in the treated firms.", 2), ("Hours did not.", 2)]
+    assert found[1:] == [("Wages rose by 0.25 in the treated firms.", 2), ("Hours did not.", 2)]
     assert found[0][1] == 1 and paper_tables(package) == ()
     assert [each.reason for each in unread(package)] == ["page 3 is an image with no text"]
 
@@ -85,6 +85,11 @@ def test_refusals(tmp_path, monkeypatch, name, content, message):
     monkeypatch.setattr(extract, "MAX_DOCUMENT_BYTES", 100_000)
     with pytest.raises(CredError, match=message):
         read(tmp_path, {name: content})
+
+
+def test_an_appendix_that_cannot_be_read_is_named(tmp_path):
+    (found,) = unread(read(tmp_path, {"paper.tex": document(""), "appendix.pdf": b"broken"}))
+    assert (found.file, found.reason) == ("appendix.pdf", "appendix.pdf is damaged, or is not a PDF")
 
 
 def test_a_word_file_that_expands_too_far_is_refused(tmp_path, monkeypatch):
