@@ -9,6 +9,7 @@ from functools import cached_property
 from cred_pipeline.package.coverage import Value, printed_values, source_values, unread
 from cred_pipeline.package.expand import source_macros, source_stream
 from cred_pipeline.package.files import Package
+from cred_pipeline.package.folder import suffix
 from cred_pipeline.package.latex import Stream, Token
 from cred_pipeline.package.numbers import Number, find_numbers
 from cred_pipeline.package.plain import Text, render
@@ -43,7 +44,7 @@ def compare_tables(
 ) -> tuple[TableVerdict, ...]:
     """`spoiled` gives, for a generated file that proves nothing either way, the reason."""
     comparison = _Comparison(package, generated, spoiled or {})
-    verdicts = comparison.with_manuscript() if package.documents else comparison.with_shipped_outputs()
+    verdicts = comparison.with_manuscript() if package.documents else _with_shipped_outputs(package, generated)
     return tuple(map(comparison.withheld_if_spoiled, verdicts))
 
 
@@ -65,12 +66,9 @@ def new_version(old: Source, generated: Sequence[Source]) -> Source | None:
 class _Comparison:
     def __init__(self, package: Package, generated: Sequence[Source], spoiled: Mapping[str, str]) -> None:
         self.package, self.generated, self.spoiled = package, generated, spoiled
-        self.fresh: dict[str, Source] = {}  # the new version of each included file that has one
         included = [source for source in package.manuscript if source not in package.documents]
-        for old in included:
-            new = new_version(old, generated)
-            if new and new_version(new, included) == old and _is_version_of(old, new, package):
-                self.fresh[old.path] = new
+        # The new version of each included file that has one.
+        self.fresh = {old.path: new for old in included if (new := _own_version(old, included, generated))}
 
     @cached_property
     def candidates(self) -> list[Table]:
@@ -109,27 +107,6 @@ class _Comparison:
             # What a document computes as it is rendered comes from the code, and so cannot disagree with it.
             if not (each.reason.endswith("is rendered") and _stem(each.file) in rendered):
                 yield TableVerdict(name=f"Line {each.line}", file=each.file, line=each.line, cause=each.reason)
-
-    def with_shipped_outputs(self) -> Iterator[TableVerdict]:
-        """Every shipped LaTeX table is a result. So is another file, if the run wrote it or files like it beside it."""
-        names = [name for name in self.package.files if not name.lower().endswith(".tex")]
-        kinds = {(posixpath.dirname(new.path), new.suffix) for new in self.generated}
-        shipped = [*self.package.loose_tables, *as_sources(read_folder(self.package.root, names))]
-        for old in (each for each in shipped if not each.is_shelved):
-            new = new_version(old, self.generated)
-            new = new if new and new_version(new, shipped) == old else None
-            is_named = any(posixpath.basename(old.path) in script.text for script in self.package.scripts)
-            is_like_outputs = (posixpath.dirname(old.path), old.suffix) in kinds and not is_named
-            tables = source_tables(as_latex(old)) if new or old.suffix == ".tex" or is_like_outputs else ()
-            for table in filter(_prints_numbers, tables):
-                if new:
-                    verdict = _included(table, as_latex(old), as_latex(new))
-                else:
-                    verdict = table_verdict(table, None, doubt="nothing wrote this file again")
-                yield replace(verdict, name="The shipped table")
-            if new and not tables and old.text != new.text and old.suffix in (".csv", ".tsv"):
-                cause = "it changed, and is too large to compare as a table"
-                yield TableVerdict(name="The shipped file", file=old.path, line=1, cause=cause)
 
     def _table(self, table: Table) -> TableVerdict | None:
         """Cells of a file that was written again are compared with it. The others were typed."""
@@ -190,6 +167,50 @@ class _Comparison:
             yield _file_of_values(path, list(used.values()), self.fresh.get(path))
 
 
+def _with_shipped_outputs(package: Package, generated: Sequence[Source]) -> Iterator[TableVerdict]:
+    """Each shipped LaTeX table is a result. So is a file that the run wrote again, or that lies among such files."""
+    written = {posixpath.basename(new.path) for new in generated}
+    kinds = {(posixpath.dirname(new.path), new.suffix) for new in generated}
+    code = "\n".join(script.text for script in package.scripts)
+    names = []
+    for path in package.files:
+        folder, name = posixpath.split(path)
+        is_among_outputs = (folder, suffix(name)) in kinds and name not in code and "readme" not in name.lower()
+        if suffix(name) != ".tex" and (name in written or is_among_outputs):
+            names.append(path)
+    shipped = [*package.loose_tables, *as_sources(read_folder(package.root, names))]
+    for old in (each for each in shipped if not each.is_shelved):
+        new = _own_version(old, shipped, generated)
+        tables = [table for table in source_tables(as_latex(old)) if any(map(is_result, table.cells))]
+        for table in tables:
+            if new is None:
+                verdict = table_verdict(table, None, doubt="nothing wrote this file again")
+            elif old.suffix == ".txt" and old.text != new.text:  # it may be a log, with times and versions
+                alignment = counterpart(table, source_tables(as_latex(new)))
+                verdict = judge(alignment) if alignment else table_verdict(table, new, doubt="the file changed")
+            else:
+                verdict = _included(table, as_latex(old), as_latex(new))
+            yield replace(verdict, name="The shipped table")
+        if new and not tables and old.text != new.text and old.suffix in (".csv", ".tsv"):
+            cause = "it changed, and cannot be compared as a table"
+            yield TableVerdict(name="The shipped file", file=old.path, line=1, cause=cause)
+
+
+def _own_version(old: Source, others: Sequence[Source], generated: Sequence[Source]) -> Source | None:
+    """The new version of a file, unless that belongs to another file of the same name, or holds another table."""
+    new = new_version(old, generated)
+    if new is None or new_version(new, others) != old:
+        return None
+    if new.path == old.path:
+        return new
+    ours, theirs = source_tables(as_latex(old)), source_tables(as_latex(new))
+    if not ours or not theirs:
+        return None if ours or theirs else new
+    if all(table.label or table.caption for table in (ours[0], theirs[0])):
+        return new if same_name(ours[0], theirs[0]) else None
+    return new if [row.label for row in ours[0].rows] == [row.label for row in theirs[0].rows] else None
+
+
 def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0].casefold()
 
@@ -200,18 +221,6 @@ def _is_rendering(source: Source) -> bool:
 
 def _prints_numbers(table: Table) -> bool:
     return any(cell.numbers for cell in table.cells or table.rows[0].cells)
-
-
-def _is_version_of(old: Source, new: Source, package: Package) -> bool:
-    """A file of the same name in another folder must hold the same tables, as told by their names or rows."""
-    if old.path.casefold().endswith(new.path.casefold()) and new.path in package.files or old.path == new.path:
-        return True
-    ours, theirs = source_tables(old), source_tables(new)
-    if not ours or not theirs:
-        return not ours and not theirs
-    if all(table.label or table.caption for table in (ours[0], theirs[0])):
-        return same_name(ours[0], theirs[0])
-    return [key(row.label) for row in ours[0].rows] == [key(row.label) for row in theirs[0].rows]
 
 
 def _counterparts(table: Table, candidates: Sequence[Table]) -> list[Alignment]:

@@ -5,17 +5,17 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import openpyxl
 from bs4 import BeautifulSoup
 
-from cred_pipeline.package.files import MAX_TEXT_BYTES, list_files
+from cred_pipeline.package.folder import MAX_TEXT_BYTES, list_files, suffix
 from cred_pipeline.package.source import Source
 from cred_pipeline.runtime.files import decode
 
 SUFFIXES = {".tex", ".csv", ".tsv", ".xlsx", ".xls", ".html", ".htm", ".md", ".txt"}
-MAX_CELLS = 20_000  # a larger grid is data, and no table
+MAX_CELLS = 5_000  # a larger grid is data, and no table
 MAX_WORKBOOK_BYTES = 5_000_000  # unpacked
 
 Grid = list[list[str]]
@@ -27,7 +27,7 @@ _BETWEEN_NUMBERS = re.compile(r"(?<=[\d)*]) (?=[-−(<]?\.?\d)")
 def read_folder(folder: Path, names: Iterable[str] | None = None) -> list[tuple[str, bytes]]:
     """The files that may hold results, smallest first, as far as the limit on text allows."""
     names = list_files(folder) if names is None else names
-    sizes = {name: (folder / name).stat().st_size for name in names if _suffix(name) in SUFFIXES}
+    sizes = {name: (folder / name).stat().st_size for name in names if suffix(name) in SUFFIXES}
     files, room = [], MAX_TEXT_BYTES
     for name in sorted(sizes, key=sizes.__getitem__):
         if (room := room - sizes[name]) >= 0:
@@ -37,13 +37,13 @@ def read_folder(folder: Path, names: Iterable[str] | None = None) -> list[tuple[
 
 def as_sources(files: Iterable[tuple[str, bytes]]) -> list[Source]:
     """Each file's text. A workbook becomes tab-separated text, with a form feed after each sheet."""
-    known = (each for each in files if _suffix(each[0]) in SUFFIXES)
-    return [Source(name, _workbook(data) if _suffix(name) == ".xlsx" else decode(data)) for name, data in known]
+    known = (each for each in files if suffix(each[0]) in SUFFIXES)
+    return [Source(name, _workbook(data) if suffix(name) == ".xlsx" else decode(data)) for name, data in known]
 
 
 def as_latex(source: Source) -> Source:
     """The file's tables as tabulars, so that one reader serves all formats. Rows of a text file keep their lines."""
-    if source.suffix in (".tex", ".md") or "\\begin{tabular" in source.text:
+    if source.suffix not in SUFFIXES - {".tex", ".md"} or "\\begin{tabular" in source.text:
         return source
     parts = []
     for grid in _grids(source):
@@ -52,10 +52,6 @@ def as_latex(source: Source) -> Source:
         rows = [" & ".join(map(_escaped, row)) + " \\\\\n" for row in _without_counter(grid)]
         parts.append("\\begin{tabular}{l}" + "".join(rows) + "\\end{tabular}")
     return Source(source.path, "".join(parts))
-
-
-def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
 
 
 def _workbook(data: bytes) -> str:

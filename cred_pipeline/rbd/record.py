@@ -57,7 +57,7 @@ class Record:
     def covers(self) -> str:
         """What the verdict is about, and what it is not."""
         if not self.manuscript:
-            return "There is no manuscript. The verdict covers only the tables that the package ships."
+            return "There is no manuscript. The verdict covers only the shipped tables that are listed."
         return (
             f"The verdict covers the tables of {', '.join(self.manuscript)}, and numbers included from generated files."
             " It does not cover figures, numbers typed in prose, or whether the code does what the paper says."

@@ -236,10 +236,13 @@ def _stars_confirmed(ours: Cell, theirs: Cell, alignment: Alignment) -> bool:
 
 
 def _renumbered(ours: str, theirs: str) -> bool:
-    """Whether two labels both hold digits, and ours holds some that theirs lacks. Column numbers do not count."""
+    """Whether our label holds digits that theirs lacks. Column numbers do not count.
+
+    A label with words may explain one that has no digits. A bare number may be a result that was read as a label.
+    """
     mine, other = (re.findall(r"\d+", re.sub(r"\(\d\d?\)", "", text)) for text in (ours, theirs))
     if not mine or not other:
-        return False
+        return any(len(run) > 1 for run in mine) and not re.search(r"[^\W\d]", ours)
     if re.sub(r"[\d\W]", "", ours) == re.sub(r"[\d\W]", "", theirs):
         return bool(changed_numbers(ours, theirs)) or len(mine) == len(other) and mine != other and "." not in ours
     return not set(mine) <= set(other)
@@ -263,6 +266,7 @@ def unpaired_doubts(alignment: Alignment) -> Iterator[str]:
             yield f"{_named(cell)} has no generated counterpart"
         elif cell.column and other and key(cell.text) not in ("", key(other.text)) and not is_result(cell):
             yield f"{_named(cell)} is {other.text} in the generated table"
-    for ours, theirs in changed_numbers(paper.notes.partition("*")[0], generated.notes.partition("*")[0]):
-        if theirs:
+    levels = {level * scale for level in paper.legend.values() for scale in (1, 100)}
+    for ours, theirs in changed_numbers(paper.notes, generated.notes):
+        if theirs and ours.value not in levels:
             yield f"its notes have {ours} where the generated notes have {theirs}"
