@@ -85,9 +85,13 @@ def output_name(package: str) -> str:
 
 
 def for_each_package(
-    args: argparse.Namespace, job: Callable[[str, "Package"], PackageResult], *, on_error: dict[str, Any]
+    args: argparse.Namespace,
+    job: Callable[[str, "Package"], PackageResult],
+    *,
+    on_error: dict[str, Any],
+    errors: dict[str, str] | None = None,
 ) -> int:
-    """Print each package's result in the order given. One that cannot be read does not stop the others."""
+    """Print each package's result in the order given. One that cannot be read goes in `errors`, and stops no other."""
     from cred_pipeline.package.files import open_package
 
     worst = 0
@@ -99,6 +103,8 @@ def for_each_package(
             is_known = isinstance(fault, CredError | OSError)
             reason = str(fault) if is_known else f"{name} was not checked, through a fault in CRED: {fault!r}"
             print(f"cred: {printable(reason)}", file=sys.stderr)
+            if errors is not None:
+                errors[name] = reason
             cause = {"cause": reason} if "cause" in on_error else {}
             status, data, summary = 2, {**on_error, **cause, "error": reason}, ""
         if args.json or summary:

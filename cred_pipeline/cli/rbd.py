@@ -45,6 +45,7 @@ def rbd(args: argparse.Namespace) -> int:
                 write_file(folder / "generated" / path, text)
             for path, data in record.run.outputs:
                 write_file(folder / "generated" / path, data)
-        return int(record.verdict != "reproduces"), record.to_dict(), f"{name}\n{record.text}{record.covers}\n"
+        parts = [name, record.text.rstrip("\n"), record.remedy, record.covers]
+        return 0 if record.verdict == "reproduces" else 1, record.to_dict(), "\n".join(filter(None, parts)) + "\n"
 
     return for_each_package(args, job, on_error={"verdict": "not_checked", "cause": "", "tables": []})

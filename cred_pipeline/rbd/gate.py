@@ -50,7 +50,7 @@ class Gate:
             host_passed=host_passed,
         )
         run = done.run
-        record = replace(not_run(package, done.cause, done.planned), run=run, blocked=done.blocked)
+        record = replace(not_run(package, done.cause, done.planned), run=run, blocked=done.blocked, remedy=done.remedy)
         if done.verdict == "fails" or (done.verdict and (host_passed or not run.scripts)):
             return replace(record, verdict=done.verdict)
         generated = [Source(*each) for each in run.generated] + as_sources(run.outputs)

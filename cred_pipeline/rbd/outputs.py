@@ -16,7 +16,7 @@ from cred_pipeline.runtime.files import decode
 
 SUFFIXES = {".tex", ".csv", ".tsv", ".xlsx", ".xls", ".html", ".htm", ".md", ".txt"}
 MAX_CELLS = 5_000  # a larger grid is data, and no table
-MAX_WORKBOOK_BYTES = 5_000_000  # unpacked
+MAX_CHARACTERS = 3_000_000  # of a file, or of a workbook once it is unpacked
 
 Grid = list[list[str]]
 
@@ -46,7 +46,7 @@ def as_latex(source: Source) -> Source:
     if source.suffix not in SUFFIXES - {".tex", ".md"} or "\\begin{tabular" in source.text:
         return source
     parts = []
-    for grid in _grids(source):
+    for grid in _grids(source) if len(source.text) <= MAX_CHARACTERS else ():
         if sum(map(len, grid)) > MAX_CELLS:
             continue
         rows = [" & ".join(map(_escaped, row)) + " \\\\\n" for row in _without_counter(grid)]
@@ -58,7 +58,7 @@ def _workbook(data: bytes) -> str:
     """Empty for a workbook that is broken or too large to be tables."""
     text = io.StringIO()
     try:
-        if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_WORKBOOK_BYTES:
+        if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_CHARACTERS:
             return ""
         for sheet in openpyxl.load_workbook(io.BytesIO(data), data_only=True):
             if sheet.max_row * sheet.max_column <= MAX_CELLS:

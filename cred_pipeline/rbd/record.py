@@ -16,8 +16,8 @@ class Record:
     """`verdict` is reproduces, differs, fails or not_checked. `planned` lists every script, run or not.
 
     `manuscript` names the main files that were taken as the paper. `blocked` pairs each script that could not run here
-    with the reason. `given_outputs` says that results from elsewhere stood in for a run, and `log_errors` are those
-    that their logs show.
+    with the reason, and `remedy` says how to install what is missing. `given_outputs` says that results from elsewhere
+    stood in for a run, and `log_errors` are those that their logs show.
     """
 
     verdict: str
@@ -27,6 +27,7 @@ class Record:
     tables: tuple[TableVerdict, ...] = ()
     manuscript: tuple[str, ...] = ()
     blocked: tuple[tuple[str, str], ...] = ()
+    remedy: str = ""
     given_outputs: bool = False
     log_errors: tuple[str, ...] = ()
 
@@ -73,6 +74,7 @@ class Record:
             "manuscript": list(self.manuscript),
             "covers": self.covers,
             "notes": self.notes,
+            "remedy": self.remedy,
             "edits": [asdict(edit) for edit in self.run.edits],
             "blocked": [{"script": script, "reason": reason} for script, reason in self.blocked],
         }
@@ -87,7 +89,8 @@ class Record:
             lines.append(f"  {script}: {self._status(index)}")
             if self._status(index) == "failed":
                 lines += [f"    {line}" for line in error_lines(self.run.scripts[index])]
-            lines += [f"    {reason}" for blocked, reason in self.blocked if blocked == script]
+            elif self._status(index) == "blocked":
+                lines.append(f"    {dict(self.blocked)[script]}")
         lines.append("Tables:" if self.compared else "Tables: none was compared")
         for table in self.tables if self.compared else ():
             lines.append(f"  {describe_table(table)}")
@@ -102,7 +105,8 @@ class Record:
         ran = self.run.scripts[index]
         if ran.limit:
             return f"stopped at the {ran.limit} limit"
-        if ran.script in dict(self.blocked):
+        went_on = self.compared or index < len(self.run.scripts) - 1
+        if went_on and ran.script in dict(self.blocked):
             return "blocked"
         return "ran" if ran.ok else "failed"
 
