@@ -1,12 +1,13 @@
-"""Times the bootstrap beside wildboottest, in one process on one thread. docs/bootstrap.md gives the commands.
+"""Times the bootstrap beside wildboottest and pyfixest, in one process on one thread. See docs/bootstrap.md.
 
 Each time is the least CPU time of several turns, and includes the fit and the draws. wildboottest compiles a function
-on every call, so it is timed twice: as shipped, and with that function compiled beforehand.
+on every call, so it is timed twice: as shipped, and with that function compiled beforehand. pyfixest calls it.
 """
 
 import os
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
+os.environ.update(RAYON_NUM_THREADS="1")
 
 import importlib
 import itertools
@@ -15,20 +16,23 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from cred_utils.bootstrap import WildClusterBootstrap
 
 try:
     peer = importlib.import_module("wildboottest.wildboottest")
+    pyfixest = importlib.import_module("pyfixest")
 except ImportError:
-    sys.exit("This benchmark needs wildboottest. Install it in an environment of its own: see docs/bootstrap.md.")
+    sys.exit("This benchmark needs wildboottest and pyfixest, in an environment of their own: see docs/bootstrap.md.")
 
 DRAWS = 9999
 Data = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -117,7 +121,7 @@ def compare(name: str, data: Data, contrasts: np.ndarray, turns: int) -> None:
         np.testing.assert_allclose(here[:, 1], there[:, 1], atol=0.06)  # other draws, and the peer drops ties
         own, warm = seconds(lambda: ours(data, contrasts), turns), seconds(lambda: theirs(data, contrasts), turns)
         memory = megabytes(lambda: ours(data, contrasts)), megabytes(lambda: theirs(data, contrasts))
-    shipped = seconds(lambda: theirs(data, contrasts), 5)
+    shipped = seconds(lambda: theirs(data, contrasts), 2)
     print(f"{name}: {own * 1e3:.1f} ms, {memory[0]:.1f} MB")
     print(f"  wildboottest as shipped: {shipped * 1e3:.0f} ms, {shipped / own:.1f} times as long")
     print(f"  without its compilation: {warm * 1e3:.0f} ms, {warm / own:.1f} times as long, {memory[1]:.1f} MB")
@@ -129,19 +133,62 @@ def enumerate_signs(data: Data, contrasts: np.ndarray) -> None:
         "joint test of 3": lambda: WildClusterBootstrap(*data).test(contrasts[:3], draws="exact"),
         "95% interval": lambda: WildClusterBootstrap(*data).interval(contrasts[0], draws="exact"),
     }.items():
-        print(f"  every sign pattern, {name}: {seconds(job, 20) * 1e3:.1f} ms")
+        print(f"  every sign pattern, {name}: {seconds(job, 8) * 1e3:.1f} ms")
+
+
+def panel(units: int) -> pd.DataFrame:
+    """20 years of each unit, shuffled, in 50 states. Half of the states are treated, from different years."""
+    rng = np.random.default_rng(3)
+    unit, year = np.divmod(rng.permutation(20 * units), 20)
+    state, (x, noise) = unit % 50, rng.normal(size=(2, len(unit)))
+    y = x + rng.normal(size=units)[unit] + rng.normal(size=(50, 20))[state, year] + noise
+    treated = (state < 25) & (year >= 5 + state % 10)
+    return pd.DataFrame({"y": y, "D": treated.astype(float), "x": x, "unit": unit, "year": year, "state": state})
+
+
+def absorbed(data: pd.DataFrame) -> tuple[float, float]:
+    result = WildClusterBootstrap(data.y, data[["D", "x"]], data.state, absorb=data[["unit", "year"]]).test("D")
+    return result.t, result.p_value
+
+
+def compare_absorbed(units: int) -> None:
+    """pyfixest's time leaves out its own first fit, and ours includes the fit."""
+    data = panel(units)
+    fit = pyfixest.feols("y ~ D + x | unit + year", data, vcov={"CRV1": "state"})
+    results = []
+
+    def theirs() -> None:
+        results.append(fit.wildboottest(reps=DRAWS, param="D", seed=1, parallel=False))
+
+    with precompiled():
+        warm, own = seconds(theirs, 3), seconds(lambda: absorbed(data), 10)
+        memory = megabytes(lambda: absorbed(data)), megabytes(theirs)
+    t, p = absorbed(data)
+    np.testing.assert_allclose(t, float(results[0]["t value"]), rtol=1e-6)
+    np.testing.assert_allclose(p, float(results[0]["Pr(>|t|)"]), atol=0.03)
+    print(f"{units:,} units and 20 years absorbed, 50 clusters: {own * 1e3:.1f} ms, {memory[0]:.1f} MB")
+    print(f"  pyfixest without compilation: {warm * 1e3:.0f} ms, {warm / own:.1f} times as long, {memory[1]:.1f} MB")
+
+
+def scale(units: int) -> None:
+    job = partial(absorbed, panel(units))
+    print(f"{20 * units:,} rows, {units:,} units absorbed: {seconds(job, 3):.2f} s, {megabytes(job):.0f} MB")
 
 
 def main() -> None:
-    print(", ".join(f"{name} {version(name)}" for name in ("wildboottest", "numba", "numpy", "scipy")))
+    print(", ".join(f"{name} {version(name)}" for name in ("wildboottest", "pyfixest", "numba", "numpy", "scipy")))
     balanced, contrasts = study_shape()
     y, X, clusters = balanced
     unbalanced = y[:8600], X[:8600], clusters[:8600]  # the rows are shuffled, so runs go missing at random
     for name, data in (("9,072 runs, balanced", balanced), ("8,600 runs, unbalanced", unbalanced)):
-        compare(f"{name}, 9 contrasts", data, contrasts, 40)
+        compare(f"{name}, 9 contrasts", data, contrasts, 20)
         enumerate_signs(data, contrasts)
-    compare("9,072 runs, balanced, 1 contrast", balanced, contrasts[:1], 40)
-    compare("1,000,000 rows, 50 clusters, 20 columns", *million_rows(), 7)
+    compare("9,072 runs, balanced, 1 contrast", balanced, contrasts[:1], 20)
+    compare("1,000,000 rows, 50 clusters, 20 columns", *million_rows(), 5)
+    compare_absorbed(200)
+    compare_absorbed(1000)
+    scale(50_000)
+    scale(500_000)
 
 
 if __name__ == "__main__":

@@ -36,27 +36,31 @@ class Clustering:
         self.starts = np.cumsum(sizes) - sizes
         self.factors = np.repeat(sizes / (sizes - 1) * [1, 1, -1][: len(sizes)], sizes)  # (H,)
 
-    def error_sums(self, values: Array) -> sparse.csc_array:
-        """(H, N): multiplied by some columns, it sums `values` times each of them within each error cluster."""
-        return indicators(self.components, [values] * len(self.components)).T
+    def error_dummies(self, values: Array) -> sparse.csr_array:
+        """(N, H), with each row's value in place of a one."""
+        return dummies(self.components, [values] * len(self.components))
 
-    def bootstrap_sums(self, values: Array) -> sparse.csc_array:
-        """(G, N): the same within each bootstrap cluster."""
-        return indicators([self.bootstrap], [values]).T
+    def bootstrap_dummies(self, values: Array) -> sparse.csr_array:
+        """(N, G), with each row's value in place of a one."""
+        return dummies([self.bootstrap], [values])
 
 
-def indicators(groups: list[Groups], values: list[Array]) -> sparse.csr_array:
+def dummies(groups: list[Groups], values: list[Array]) -> sparse.csr_array:
     """The dummies of each of `groups` side by side, with its `values` in place of the ones."""
     n, width = len(values[0]), len(groups)
     columns, start = np.empty((n, width), dtype=np.int32), 0
     for position, each in enumerate(groups):
-        columns[:, position] = each.codes
-        columns[:, position] += start
+        np.add(each.codes, start, out=columns[:, position], dtype=np.int32)
         start += len(each)
+    entries = np.column_stack(values).ravel() if width > 1 else values[0]
     ends = np.arange(0, n * width + 1, width, dtype=np.int32)
-    return sparse.csr_array((np.column_stack(values).ravel(), columns.ravel(), ends), shape=(n, start))
+    return sparse.csr_array((entries, columns.ravel(), ends), shape=(n, start))
 
 
-def compact(table: Any) -> Any:
-    """A sparse matrix as an array, if it is full enough for dense products to be faster."""
-    return table.toarray() if table.shape[0] * table.shape[1] <= 4 * table.nnz else table
+def crosstab(left: sparse.csr_array, right: sparse.csr_array) -> Any:
+    """left.T @ right for two results of `dummies`, in one pass. It is an array if small, and otherwise sparse."""
+    n = left.shape[0]
+    rows, columns = np.broadcast_arrays(left.indices.reshape(n, -1, 1), right.indices.reshape(n, 1, -1))
+    values = left.data.reshape(n, -1, 1) * right.data.reshape(n, 1, -1)
+    table = sparse.coo_array((values.ravel(), (rows.ravel(), columns.ravel())), shape=(left.shape[1], right.shape[1]))
+    return table.toarray() if table.shape[0] * table.shape[1] <= 2 * table.nnz else table.tocsr()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cred_utils.bootstrap.clustering import Clustering, compact
+from cred_utils.bootstrap.clustering import Clustering, crosstab
 from cred_utils.bootstrap.fit import Fit, lengths
 from cred_utils.bootstrap.inputs import Array
 from cred_utils.bootstrap.replicates import Absorbed, Replicates, ScoreMap
@@ -71,7 +71,7 @@ class Contrast:
             keys = np.array([np.square(own).sum(axis=1), shares, *scores.T])
         else:
             ones = np.ones(len(self.clustering.bootstrap.codes))
-            around = self.clustering.bootstrap_sums(ones) @ (self.clustering.error_sums(ones).T @ scores)
+            around = self.clustering.bootstrap_dummies(ones).T @ (self.clustering.error_dummies(ones) @ scores)
             keys = np.array([*around.T, np.square(own).sum(axis=1), *(rows @ own.T)])
         return np.lexsort(np.round(keys / lengths(keys)[:, None], 7))
 
@@ -87,32 +87,29 @@ class Contrast:
 
     def replicates(self, multiple: float, distance: Array) -> Replicates:
         """The draws from the residuals multiple * u + Z @ shift, where the shift is `distance` (q,) along the axes."""
-        fit, clustering, shift = self.fit, self.clustering, distance @ self.axes
+        fit, clustering, projection, shift = self.fit, self.clustering, self.fit.projection, distance @ self.axes
         if clustering.is_plain:
             moved = np.einsum("q,qgk->gk", distance, self.axis_leverage)
         else:
             moved = fit.by_bootstrap_cluster.leverage(shift)
         scores = (multiple * fit.by_bootstrap_cluster.scores + moved)[self.order].T  # (k, G)
         numerators = self.w @ scores
-        if fit.rows is None or (clustering.is_plain and not fit.effects):
+        if fit.rows is None or (clustering.is_plain and not projection):
             parts = zip(numerators, self.leverage, strict=True)
             maps = [ScoreMap(a, leverage[self.order], scores) for a, leverage in parts]
         else:
             Z, u = fit.rows
             residuals = multiple * u + Z @ shift
-            E, maps = clustering.bootstrap_sums(residuals).tocsr()[self.order], []
-            totals = compact(E @ fit.effects.dummies).T if fit.effects else None
+            E, maps = clustering.bootstrap_dummies(residuals), []
+            right = crosstab(E, projection.dummies)[self.order].T if projection else None
             for w, a, leverage in zip(self.w, numerators, self.leverage, strict=True):
-                C = clustering.error_sums(Z @ w).tocsr()
-                if clustering.is_plain:
-                    C, direct, leverage = C[self.order], a, leverage[self.order]
-                else:
-                    direct = compact(C @ E.T)
-                absorbed = None
-                if fit.effects:
+                C, absorbed = clustering.error_dummies(Z @ w), None
+                rows = self.order if clustering.is_plain else slice(None)  # so that a diagonal stays one
+                direct = a if clustering.is_plain else crosstab(C, E)[:, self.order]
+                if projection:
                     sizes = float(np.linalg.norm(w)), float(np.linalg.norm(residuals))
-                    absorbed = Absorbed(compact(C @ fit.effects.dummies), fit.effects, totals, *sizes)
-                maps.append(ScoreMap(direct, leverage, scores, absorbed))
+                    absorbed = Absorbed(crosstab(C, projection.dummies)[rows], projection, right, *sizes)
+                maps.append(ScoreMap(direct, leverage[rows], scores, absorbed))
         return Replicates(numerators, maps, self.factors, self.tolerance)
 
 

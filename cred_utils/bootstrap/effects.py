@@ -1,16 +1,27 @@
 """Projects on any number of fixed effects, without a dense matrix of their dummies."""
 
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, cg
 
-from cred_utils.bootstrap.clustering import compact, indicators
+from cred_utils.bootstrap.clustering import crosstab, dummies
 from cred_utils.bootstrap.inputs import Array, Groups
 
 # Up to this many levels beside those of the largest effect are solved directly, and more by conjugate gradients.
 DIRECT_LEVELS = 1000
 _ZERO = 1e-9  # an eigenvalue of the scaled Schur complement that is only rounding error
+
+
+class Projection(NamedTuple):
+    """P x is dummies @ solve(dummies.T @ x, the length of x)."""
+
+    dummies: Any
+    solve: Callable[[Array, float], Array]
+    operations: float  # roughly, in one solution
 
 
 class FixedEffects:
@@ -22,14 +33,16 @@ class FixedEffects:
     def __init__(self, effects: list[Groups], root_weights: Array) -> None:
         effects = sorted(effects, key=len, reverse=True)
         entries = [root_weights / np.sqrt(np.bincount(each.codes, root_weights**2))[each.codes] for each in effects]
-        self.dummies = indicators(effects, entries)  # (N, L)
-        self.split = self.rank = len(effects[0])
-        self.operations = float(self.dummies.shape[1])  # roughly, in one solution
-        if len(effects) == 1:
+        self.dummies = dummies(effects, entries)  # (N, L)
+        self.others = dummies(effects[1:], entries[1:]) if len(effects) > 1 else None  # D2
+        self.largest = effects[0]
+        self.split = self.rank = len(self.largest)
+        self.operations = float(self.dummies.shape[1])
+        if self.others is None:
             return
-        gram = indicators(effects[1:], entries[1:]).T.tocsr() @ self.dummies
-        self.cross, self.own = compact(gram[:, : self.split]), gram[:, self.split :]  # D2'D1 and D2'D2
-        self.operations += 2 * gram.nnz
+        self.cross = crosstab(self.others, dummies(effects[:1], entries[:1]))  # D2'D1
+        self.own = sparse.csr_array(crosstab(self.others, self.others))  # D2'D2
+        self.operations += 2 * self.cross.size
         self.inverse = None
         if self.own.shape[0] <= DIRECT_LEVELS:
             values, vectors = np.linalg.eigh(self.own.toarray() - self.cross @ self.cross.T)
@@ -45,15 +58,26 @@ class FixedEffects:
 
     def solve(self, totals: Array, size: float) -> Array:
         """Coefficients b with D'D b = totals, for (L, n) totals D'x. `size` bounds the length of a column of x."""
-        if self.dummies.shape[1] == self.split:
+        if self.others is None:
             return totals
         first = totals[: self.split]
-        reduced = totals[self.split :] - self.cross @ first
-        if self.inverse is None:
-            second = np.column_stack([self._iterate(each, size) for each in reduced.T])
-        else:
-            second = self.inverse @ reduced
+        second = self.solve_reduced(totals[self.split :] - self.cross @ first, size)
         return np.vstack([first - self.cross.T @ second, second])
+
+    def solve_reduced(self, totals: Array, size: float) -> Array:
+        """The coefficients of D2 alone, from the totals D2'x of columns x that are orthogonal to D1."""
+        if self.inverse is None:
+            return np.column_stack([self._iterate(each, size) for each in totals.T])
+        return self.inverse @ totals
+
+    def projection(self, clusters: Groups | None) -> Projection | None:
+        """The projection of residuals that are cut up by `clusters`, or in any other way if that is None.
+
+        If D1 is nested in the clusters, each piece is still orthogonal to it. That leaves D2, or nothing.
+        """
+        if clusters is None or not self.largest.is_nested_in(clusters):
+            return Projection(self.dummies, self.solve, self.operations)
+        return Projection(self.others, self.solve_reduced, self.operations) if self.others is not None else None
 
     def residualize(self, values: Array) -> None:
         """Take the effects out of one column, in place. A second pass removes what rounding left of large ones."""

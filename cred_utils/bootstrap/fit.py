@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from cred_utils.bootstrap.clustering import Clustering
-from cred_utils.bootstrap.effects import FixedEffects
+from cred_utils.bootstrap.effects import FixedEffects, Projection
 from cred_utils.bootstrap.inputs import EPS, Array, Groups
 
 _BLOCK = 2**18  # numbers handled at a time, so that they stay in the processor's cache
@@ -37,7 +37,8 @@ class Fit:
     null_space: Array  # orthonormal rows: the directions in which X / x_lengths is collinear
     null_space_error: float = 0.0
     rows: tuple[Array, Array] | None = None  # Z and u
-    effects: FixedEffects | None = None
+    absorbed_rank: int = 0
+    projection: Projection | None = None  # on the absorbed effects that a draw must be cleared of again
 
 
 def least_squares(y: Array, X: Array, weights: Array | None, absorbed: list[Groups], clustering: Clustering) -> Fit:
@@ -113,23 +114,24 @@ def _fit_by_rows(y: Array, X: Array, root_weights: Array, absorbed: list[Groups]
     residuals = y - Z @ coefficients
     residuals -= Z @ (residuals @ Z)
 
-    def sums(summing: Callable[[Array], Array]) -> Sums:
-        return Sums(summing(residuals) @ Z, lambda w: summing(Z @ w) @ Z)
+    def sums(dummies: Callable[[Array], Array]) -> Sums:
+        return Sums(dummies(residuals).T @ Z, lambda w: dummies(Z @ w).T @ Z)
 
-    errors, x_lengths = sums(clustering.error_sums), np.array(sizes[1:])
+    errors, x_lengths = sums(clustering.error_dummies), np.array(sizes[1:])
     amplification = np.linalg.norm(coefficients / singular) + np.linalg.norm(residuals) / singular[-1]
     return Fit(
         basis=directions.T / singular / x_lengths[:, None],
         coefficients=coefficients,
         by_error_cluster=errors,
-        by_bootstrap_cluster=errors if clustering.is_plain else sums(clustering.bootstrap_sums),
+        by_bootstrap_cluster=errors if clustering.is_plain else sums(clustering.bootstrap_dummies),
         y_length=sizes[0],
         x_lengths=x_lengths,
         noise=float(16 * EPS * (1 + max(1, singular[0]) * amplification)),
         null_space=null_space,
         null_space_error=null_space_error,
         rows=(Z, residuals),
-        effects=effects,
+        absorbed_rank=effects.rank if effects else 0,
+        projection=effects.projection(clustering.bootstrap if clustering.is_plain else None) if effects else None,
     )
 
 

@@ -98,9 +98,8 @@ class WildClusterBootstrap:
         self._fit = least_squares(y, X, weights, absorbed, self._clustering)
         self.clusters = self._clustering.labels
         self.n_obs, self.n_clusters = len(y), min(map(len, dimensions))
-        self.rank = k = len(self._fit.coefficients)
-        if self._fit.effects:
-            self.rank += self._fit.effects.rank
+        k = len(self._fit.coefficients)
+        self.rank = k + self._fit.absorbed_rank
         if self.n_obs <= self.rank:
             raise ValueError(f"{len(y)} rows and {self.rank} parameters leave no residual. Add rows or drop columns.")
         counted = self.rank
@@ -284,7 +283,7 @@ class WildClusterBootstrap:
             message = (
                 f"Few clusters carry this contrast: in effect {contrast.effective_clusters:.1f} of "
                 f"{contrast.actual_clusters}. With few treated clusters the bootstrap tends to reject too seldom, and "
-                "the t-test far too often. If the clusters are alike in size and variance, use the subcluster "
+                "the t-test far too often. If the clusters are alike in size and correlation, use the subcluster "
                 'bootstrap: bootcluster="rows".'
             )
         elif weights in ("rademacher", "mammen") and len(self.clusters) <= 5:

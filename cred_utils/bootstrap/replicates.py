@@ -7,50 +7,50 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cred_utils.bootstrap.effects import FixedEffects
+from cred_utils.bootstrap.effects import Projection
 from cred_utils.bootstrap.inputs import EPS, Array
 
 _MOST_AT_ONCE, _MOST_KEPT = 2**22, 2**25  # numbers in an intermediate result, and in a matrix that is kept
 
 
 class Absorbed(NamedTuple):
-    """The factors of C P E', where P projects on the absorbed dummies D."""
+    """The factors of C'P E, where P projects on the absorbed dummies D."""
 
-    left: Any  # C D (H, L)
-    effects: FixedEffects
-    right: Any  # D'E' (L, G)
+    left: Any  # C'D (H, L)
+    projection: Projection
+    right: Any  # D'E (L, G)
     left_size: float  # the length of C's entries
     right_size: float  # the length of E's entries
 
 
 @dataclass(frozen=True)
 class ScoreMap:
-    """The (H, G) matrix A of one restriction, in factors: A = C (I - ZZ' - P) E'.
+    """The (H, G) matrix A of one restriction, in factors: A = C'(I - ZZ' - P)E.
 
-    Row g of E (G, N) holds the restricted residuals of bootstrap cluster g. Row h of C (H, N) holds the weights that
-    the estimate gives to the outcomes of error cluster h.
+    Column g of E (N, G) holds the restricted residuals of bootstrap cluster g. Column h of C (N, H) holds the weights
+    that the estimate gives to the outcomes of error cluster h.
     """
 
-    direct: Any  # C E', or just its diagonal if both have the same clusters
-    leverage: Array  # C Z (H, k)
-    scores: Array  # Z'E' (k, G)
+    direct: Any  # C'E, or just its diagonal if both have the same clusters
+    leverage: Array  # C'Z (H, k)
+    scores: Array  # Z'E (k, G)
     absorbed: Absorbed | None = None
 
     def __matmul__(self, v: Array) -> Array:
         result = self.direct[:, None] * v if self.direct.ndim == 1 else self.direct @ v
         result -= self.leverage @ (self.scores @ v)
         if self.absorbed:
-            left, effects, right, _, size = self.absorbed
+            left, projection, right, _, size = self.absorbed
             for block in _blocks(v.shape[1], right.shape[0]):
-                result[:, block] -= left @ effects.solve(right @ v[:, block], size * np.abs(v).max())
+                result[:, block] -= left @ projection.solve(right @ v[:, block], size * np.abs(v).max())
         return result
 
     @property
     def T(self) -> "ScoreMap":
         absorbed = None
         if self.absorbed:
-            left, effects, right, left_size, right_size = self.absorbed
-            absorbed = Absorbed(right.T, effects, left.T, right_size, left_size)
+            left, projection, right, left_size, right_size = self.absorbed
+            absorbed = Absorbed(right.T, projection, left.T, right_size, left_size)
         return ScoreMap(self.direct.T, self.scores.T, self.leverage.T, absorbed)
 
     def fastest(self) -> "Array | ScoreMap":
@@ -59,7 +59,9 @@ class ScoreMap:
         # In the time of one step of a dense product. An entry of a sparse product takes about 8, and a new row 32.
         operations = (32 + k) * (h + g)
         if self.absorbed:
-            operations += 8 * int(self.absorbed.left.size + self.absorbed.effects.operations + self.absorbed.right.size)
+            operations += 8 * int(
+                self.absorbed.left.size + self.absorbed.projection.operations + self.absorbed.right.size
+            )
         if h * g > min(operations, _MOST_KEPT):
             return self
         return self @ np.eye(g) if g <= h else np.ascontiguousarray((self.T @ np.eye(h)).T)
