@@ -28,6 +28,7 @@ _NUMBER = {
     mark: re.compile(rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[+-]?\d+)?")
     for mark, group in ((".", ",' "), (",", ".' "))
 }
+_DOLLARS = re.compile(r"^([+-]?)(?:(?:us ?)?\$|usd) *| *(?:(?:us ?)?\$|usd)$")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Sheet:
         return CredError(f"{self.path}, row {row}: {cause}")
 
     def numbers(self, column: str, *, whole: bool = False) -> pd.Series:
-        """A column as floats, NaN where it is empty, `NA` or absent.
+        """A column as floats, NaN where it is empty, `NA` or absent. A dollar sign or `USD` is ignored.
 
         The decimal mark is the one that fits every cell. Where both fit and differ, as in `1,234`, the cell is
         refused, except that a point is a decimal point in a file that is not separated by semicolons.
@@ -67,6 +68,7 @@ class Sheet:
 
 def _number(text: str, mark: str, whole: bool) -> float | None:
     text = re.sub(r"\s", " ", text.lower()).replace("−", "-").replace("’", "'")
+    text = _DOLLARS.sub(r"\1", text)
     if not _NUMBER[mark].fullmatch(text):
         return None
     value = float(re.sub(rf"[^\de+\-{mark}]", "", text).replace(",", "."))

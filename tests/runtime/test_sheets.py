@@ -64,3 +64,11 @@ def test_text_under_a_blank_header_is_refused_and_row_numbers_are_not(tmp_path):
     (tmp_path / "b.csv").write_text("id,,label\na,,valid\nb,ask the author,valid\n")
     with pytest.raises(CredError, match="row 3: column 2 holds 'ask the author' and has no name"):
         read_sheet(tmp_path / "b.csv", required=["id", "label"], optional=[])
+
+
+def test_dollars_are_numbers_and_other_currencies_are_not(tmp_path):
+    cells = ["$0.569", "$ 1,234.50", "0.5 $", "US$2", "USD 3", "4 usd", "-$1", ".25"]
+    sheet = read(tmp_path, "id\tcost_usd\n" + "".join(f"a\t{cell}\n" for cell in cells))
+    assert sheet.numbers("cost_usd").tolist() == [0.569, 1234.5, 0.5, 2, 3, 4, -1, 0.25]
+    with pytest.raises(CredError, match="not a number"):
+        read(tmp_path, "id,cost_usd\na,€1").numbers("cost_usd")
