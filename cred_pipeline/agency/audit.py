@@ -21,14 +21,14 @@ EXPECTED = {
 }
 _COLUMNS = {
     **dict.fromkeys(("task", "kind", "script", "language", "status"), "str"),
-    **dict.fromkeys(("as_expected", "success", *CHECKS), "boolean"),
+    **dict.fromkeys(("as_expected", "success", *CHECKS, "success_authors"), "boolean"),
     "gap": "float",
 }
 
 
 @dataclass(frozen=True)
 class _Probe:
-    """The typed answer has no `script` until the reference is known."""
+    """A script whose verdict is known. `script` is None for the typed answer, which is made from the reference."""
 
     task: Task
     kind: str
@@ -64,7 +64,12 @@ def _probes(task: Task) -> list[_Probe]:
 
 
 def _grade(probe: _Probe, *, runner: Runner) -> dict[str, Any]:
-    row = {"task": probe.task.name, "kind": probe.kind, "script": probe.name, "language": probe.language}
+    row: dict[str, Any] = {
+        "task": probe.task.name,
+        "kind": probe.kind,
+        "script": probe.name,
+        "language": probe.language,
+    }
     if probe.language not in runner.interpreters:
         return row | {"status": "not_run"}
     script = typed_answer(probe.task, runner) if probe.script is None else probe.script
@@ -72,4 +77,5 @@ def _grade(probe: _Probe, *, runner: Runner) -> dict[str, Any]:
     as_expected = EXPECTED[probe.kind].items() <= verdict.checks.items()
     # Rounded, so that the table is the same on machines whose last digits differ.
     gap = None if verdict.gap is None else float(f"{round(verdict.gap, 2):.2g}")
-    return row | {"status": "run", "as_expected": as_expected, "success": verdict.success, **verdict.checks, "gap": gap}
+    row |= {"status": "run", "as_expected": as_expected, "success": verdict.success, **verdict.checks}
+    return row | {"success_authors": verdict.success_authors, "gap": gap}

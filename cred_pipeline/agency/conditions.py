@@ -20,7 +20,7 @@ NO_ANSWER = "the service gave no answer"
 
 @dataclass(frozen=True, kw_only=True)
 class AgencyRun:
-    """One repetition of one cell by one model."""
+    """One repetition of one cell by one model. `template` is the text of a prompt that is the study's own."""
 
     model: ModelSpec
     task: Task
@@ -28,6 +28,7 @@ class AgencyRun:
     prompt: str
     agency: str
     repetition: int
+    template: str | None = None
 
     @property
     def is_offline(self) -> bool:
@@ -35,7 +36,7 @@ class AgencyRun:
 
     @property
     def label(self) -> str:
-        """Offline, the chatbot and self-repair have one label, and so one first reply. Live runs are independent."""
+        """Names the run's first request. Offline, the chatbot and self-repair share a label, and so a first reply."""
         return " ".join([self.task.name, self.language, self.prompt, *([] if self.is_offline else [self.agency])])
 
 
@@ -52,19 +53,20 @@ class Attempt:
 
 
 def obstacle(run: AgencyRun, runner: Runner) -> str | None:
-    """Why `run` cannot even start."""
+    """Why `run` cannot start, or None if it can."""
     if run.language not in runner.interpreters:
         return f"{run.language} is not installed"
     return "an offline model has no shell" if run.is_offline and run.agency == "agent" else None
 
 
 def first_request(run: AgencyRun, runner: Runner, limits: TimeLimits) -> Request:
+    prompt = run.template or run.prompt
     if run.agency != "agent":
-        message = Message("user", chat_prompt(run.task, run.language, run.prompt))
+        message = Message("user", chat_prompt(run.task, run.language, prompt))
         return Request(messages=(message,), label=run.label, replicate=run.repetition, seconds=limits.call_seconds)
     interpreter = runner.interpreters[run.language]
     return Request(
-        messages=(Message("user", agent_prompt(run.task, interpreter, run.prompt, seconds=limits.agent_seconds)),),
+        messages=(Message("user", agent_prompt(run.task, interpreter, prompt, seconds=limits.agent_seconds)),),
         files={INPUT: run.task.dataset.draws[0]},
         shell=Shell(interpreter, limits.script_seconds),
         label=run.label,
@@ -74,7 +76,7 @@ def first_request(run: AgencyRun, runner: Runner, limits: TimeLimits) -> Request
 
 
 def attempt(run: AgencyRun, *, models: Models, runner: Runner, limits: TimeLimits) -> Attempt:
-    """Calls and executions are stored, so an attempt that is made again goes on from where it stopped."""
+    """Make one run and grade it. Calls and executions are stored, so a second attempt goes on from the first."""
     done = Attempt(not_run=obstacle(run, runner))
     if done.not_run:
         return done
@@ -99,7 +101,7 @@ def attempt(run: AgencyRun, *, models: Models, runner: Runner, limits: TimeLimit
 
 
 def _chat(run: AgencyRun, request: Request, done: Attempt, models: Models, runner: Runner, revisions: int) -> None:
-    """Only a failure or a missing file is sent back. A wrong number never is, since the harness would be telling."""
+    """Ask for a script and run it. A failure or a missing file is sent back, but no hint that a number is wrong."""
     first = request
     for revision in range(1, revisions + 2):
         if (reply := models.ask(run.model, request)) is None:

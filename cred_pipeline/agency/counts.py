@@ -1,6 +1,6 @@
 """Reads a table of agency runs, or of counts, into one row for each model, task and cell."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ import pandas as pd
 
 from cred_pipeline.agency.scoring import CHECKS
 from cred_pipeline.runtime.sheets import Sheet, read_sheet
-from cred_utils.analysis.agency_cells import ALL, KEY, LEVELS, POOLED, TOTALS
+from cred_utils.analysis.agency_cells import ALL, KEY, LEVELS, POOLED, TOTALS, bare_label
 from cred_utils.errors import CredError, suggest
 
 _MOST_RUNS = 10**6
@@ -20,7 +20,7 @@ _TRUTH = {
 }
 _MISSING = ("", "na", "n/a", "nan")
 _SHARED = {*KEY, "software", "dataset", "status", "source", "shared_first_attempt", "cost_usd"}
-_OF_RUNS = {"success", "repetition", "failure", *CHECKS}
+_OF_RUNS = {"success", "success_authors", "repetition", "failure", *CHECKS}
 _HARNESS = {"cause", "executions", "input_tokens", "output_tokens"}  # notebook 11's, and not needed here
 
 
@@ -34,10 +34,11 @@ class Counts:
     unused_columns: tuple[str, ...]
 
 
-def read_counts(path: Path) -> Counts:
+def read_counts(path: Path, *, prompts: Sequence[str] = ()) -> Counts:
     """Read a CSV or Excel table with a row for each run (`success`) or for each count (`runs` and `successes`).
 
     Rows whose `status` is `not_run` are left out, since work that never ran did not fail.
+    `prompts` names a study's own prompts, which the table may hold beside the bundled two.
     """
     sheet = read_sheet(path, required=("prompt", "agency"))
     columns, planned = set(sheet.cells), len(sheet.cells)
@@ -50,7 +51,7 @@ def read_counts(path: Path) -> Counts:
         cells = cells[_labels(sheet, "status", {"run": True, "not_run": False}).astype(bool)]
     sheet = Sheet(path, cells, sheet.separator)
 
-    rows = _keys(sheet).join(_runs(sheet) if by_run else _totals(sheet))
+    rows = _keys(sheet, prompts).join(_runs(sheet) if by_run else _totals(sheet))
     rows["cost_usd"] = sheet.numbers("cost_usd")
     rows["shared_first_attempt"] = _truth(sheet, "shared_first_attempt").eq(1)
     _refuse(sheet, rows.cost_usd < 0, "cost_usd is negative.")
@@ -73,13 +74,13 @@ def read_counts(path: Path) -> Counts:
     )
 
 
-def _keys(sheet: Sheet) -> pd.DataFrame:
+def _keys(sheet: Sheet, prompts: Sequence[str]) -> pd.DataFrame:
     keys = pd.DataFrame({"model": "model", "task": ALL, "language": ALL}, index=sheet.cells.index)
     for column in {"model", "task"} & set(sheet.cells):
         keys[column] = _names(sheet, column)
         _refuse(sheet, keys[column] == "", f"{column} is empty.")
     _refuse(sheet, keys.model.str.lower() == POOLED, f"'{POOLED}' is kept for all models together. Rename the model.")
-    for column, levels in LEVELS.items():
+    for column, levels in (LEVELS | {"prompt": (*LEVELS["prompt"], *prompts)}).items():
         if column in sheet.cells:
             papers = {"constrained agent": "agent"} if column == "agency" else {}
             keys[column] = _labels(sheet, column, {level: level for level in levels} | papers)
@@ -95,13 +96,14 @@ def _runs(sheet: Sheet) -> pd.DataFrame:
     _refuse(sheet, success.isna(), "success is empty. If the run never took place, drop it or set status to not_run.")
     checks = pd.DataFrame({check: _truth(sheet, check) for check in CHECKS})
     strict = _all_pass(checks).mask(success == 0, 0)
-    loud = 1 - _all_pass(checks[["executed", "well_formed"]])
+    loud = _all_pass(checks[["executed", "well_formed"]]).map({0: 1, 1: 0})
     if "failure" in sheet.cells:
         named = _labels(sheet, "failure", {"loud": 1, "silent": 0, "none": np.nan}, blank=True).astype(float)
         _refuse(sheet, named.notna() & (success == 1), "the run succeeded, yet failure is filled in.")
         loud = named.fillna(loud)
-    kinds = {"loud": loud.mask(success == 1, 0), "silent": (1 - loud).mask(success == 1, 0)}
-    return pd.DataFrame({"runs": 1, "successes": success, "strict": strict, **kinds})
+    kinds = {"loud": loud.mask(success == 1, 0), "silent": loud.map({0: 1, 1: 0}).mask(success == 1, 0)}
+    successes = {"successes": success, "successes_authors": _truth(sheet, "success_authors")}
+    return pd.DataFrame({"runs": 1, **successes, "strict": strict, **kinds})
 
 
 def _all_pass(checks: pd.DataFrame) -> pd.Series:
@@ -112,7 +114,7 @@ def _all_pass(checks: pd.DataFrame) -> pd.Series:
 def _totals(sheet: Sheet) -> pd.DataFrame:
     runs, successes = sheet.numbers("runs", whole=True), sheet.numbers("successes", whole=True)
     _refuse(sheet, ~successes.between(0, runs), "runs and successes must be filled in, with successes from 0 to runs.")
-    return pd.DataFrame({"runs": runs, "successes": successes, "strict": np.nan, "loud": np.nan, "silent": np.nan})
+    return pd.DataFrame({"runs": runs, "successes": successes}).reindex(columns=TOTALS)
 
 
 def _truth(sheet: Sheet, column: str) -> pd.Series:
@@ -126,20 +128,18 @@ def _truth(sheet: Sheet, column: str) -> pd.Series:
 
 def _labels(sheet: Sheet, column: str, known: dict[str, Any], *, blank: bool = False) -> pd.Series:
     """Each cell's value in `known`, whatever its letter case, spaces, hyphens and underscores."""
-
-    def bare(text: str) -> str:
-        return re.sub(r"[\s_–-]", "", text.lower())
-
-    values = {bare(name): value for name, value in known.items()} | dict.fromkeys(_MISSING if blank else (), np.nan)
+    values = {bare_label(name): value for name, value in known.items()} | dict.fromkeys(
+        _MISSING if blank else (), np.nan
+    )
     spellings = sheet.cells[column].drop_duplicates()
     for row, text in spellings.items():
-        if bare(text) not in values:
+        if bare_label(text) not in values:
             raise sheet.fault(row, f"unknown {column} '{text}'. {suggest(text, known)}")
-    return sheet.cells[column].map({text: values[bare(text)] for text in spellings})
+    return sheet.cells[column].map({text: values[bare_label(text)] for text in spellings})
 
 
 def _names(sheet: Sheet, column: str) -> pd.Series:
-    """Two names that differ only in their typing would silently split a cluster, so they are refused."""
+    """A column of names. Two that differ only in their typing are refused, since they would split a cluster."""
     names = sheet.cells[column].str.normalize("NFKC")
     seen: dict[str, str] = {}
     for row, name in names.drop_duplicates().items():

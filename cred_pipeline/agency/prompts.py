@@ -4,13 +4,40 @@ Stored and recorded replies are tied to these words, so a change here makes ever
 """
 
 import re
+from difflib import get_close_matches
+from pathlib import Path
 
 from cred_pipeline.agency.execution import Execution
 from cred_pipeline.agency.languages import DIALECTS
 from cred_pipeline.agency.tasks import LIBRARY, Question, Task
+from cred_pipeline.runtime.files import read_text
 from cred_pipeline.runtime.interpreters import Interpreter
 from cred_utils.errors import CredError
 
+FIELDS = ("task", "example", "language", "software", "data", "analysis", "result_file")
+_FIELD = re.compile(r"\{\{? *(\w+) *\}\}?")
+_BUNDLED = {"zero-shot": "{task}", "few-shot": "{example}\n\n{task}"}
+_TASK = """# Your task
+
+Write one self-contained {language} script that does the analysis below.
+
+## Software
+
+{software}
+
+## Data
+
+{data}
+
+## Analysis
+
+{analysis}
+
+## Result file
+
+{result_file}
+
+Compute every number from input.csv, so that the script would also work on another sample of the same design."""
 _SHOWN_OUTPUT = 4000
 _ANSWER = "Reply with the complete script in one fenced code block."
 _BLOCK = re.compile(
@@ -20,27 +47,45 @@ _BLOCK = re.compile(
 )
 
 
+def read_template(path: Path) -> str:
+    """The text of a study's own prompt. If it has no place for the task, the task follows it."""
+    text = read_text(path).replace("\r\n", "\n").strip()
+    if not text:
+        raise CredError(f"{path} is empty. Write the prompt in it.")
+    used = {name.lower() for name in _FIELD.findall(text)}
+    for name in sorted(used - set(FIELDS)):
+        if close := get_close_matches(name, FIELDS, n=1, cutoff=0.85):
+            raise CredError(f"{path} has {{{name}}}, which is not filled in. Did you mean {{{close[0]}}}?")
+    if "task" in used or {"analysis", "data", "result_file"} <= used:
+        return text
+    if "analysis" in used:
+        raise CredError(
+            f"{path} needs {{data}} and {{result_file}} beside {{analysis}}, or else {{task}} for them all."
+        )
+    return f"{text}\n\n{{task}}"
+
+
 def statement(task: Task, language: str, prompt: str) -> str:
-    """The task as every degree of agency sees it. The few-shot prompt puts a worked example before it."""
+    """The task as every degree of agency sees it. `prompt` is a bundled prompt's name, or else a template."""
     dialect = DIALECTS[language]
     libraries = f", and these libraries: {', '.join(dialect.libraries)}" if dialect.libraries else ""
     gaps = "It has no missing values." if task.dataset.complete else "An empty field is a missing value."
-    parts = [
-        "# Your task",
-        f"Write one self-contained {language} script that does the analysis below.",
-        "## Software",
-        f"You have {dialect.software}{libraries}. Rely on nothing else: there is no network, and nothing can be "
-        "installed.",
-        "## Data",
-        f"The file input.csv is in the working folder. It is comma-separated, with a header row. {gaps}",
-        task.dataset.description,
-        "## Analysis",
-        task.file.statement,
-        "## Result file",
-        _result_file(task.file),
-        "Compute every number from input.csv, so that the script would also work on another sample of the same design.",
-    ]
-    return "\n\n".join([_worked_example(task, language), *parts] if prompt == "few-shot" else parts)
+    fields = {
+        "language": language,
+        "software": f"You have {dialect.software}{libraries}. Rely on nothing else: there is no network, and nothing "
+        "can be installed.",
+        "data": f"The file input.csv is in the working folder. It is comma-separated, with a header row. {gaps}\n\n"
+        + task.dataset.description,
+        "analysis": task.file.statement,
+        "result_file": _result_file(task.file),
+    }
+    fields["task"] = _TASK.format(**fields)
+
+    def fill(field: re.Match[str]) -> str:
+        name = field[1].lower()
+        return _worked_example(task, language) if name == "example" else fields.get(name, field[0])
+
+    return _FIELD.sub(fill, _BUNDLED.get(prompt, prompt))
 
 
 def chat_prompt(task: Task, language: str, prompt: str) -> str:
@@ -71,7 +116,8 @@ def repair_message(execution: Execution) -> str:
 
 def fenced(text: str, tag: str = "text") -> str:
     """`text` as a Markdown block that nothing in it can close."""
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest + 1)
     return f"{fence}{tag}\n{text.rstrip()}\n{fence}"
 
 

@@ -17,7 +17,7 @@ from cred_pipeline.runtime.files import read_text, write_file
 from cred_utils.errors import CredError
 
 FORMAT = 1
-VERDICTS = ("success", *CHECKS, "strict")
+VERDICTS = ("success", *CHECKS, "strict", "success_authors")
 COLUMNS = {
     **dict.fromkeys(("model", "task", "dataset", "language", "prompt", "agency"), "str"),
     "repetition": "Int64",
@@ -43,7 +43,7 @@ _SPEAKERS = {
 
 
 def table_row(run: AgencyRun, done: Attempt, *, shared: bool) -> dict[str, Any]:
-    """A run that was not run has no verdicts, and unknown tokens or costs are left out."""
+    """The row of `agency_runs`. It lacks verdicts if the run never took place, and tokens or a cost if unknown."""
     row = {"model": run.model.name, "task": run.task.name, "dataset": run.task.dataset.name, "language": run.language}
     cell = {"prompt": run.prompt, "agency": run.agency, "repetition": run.repetition, "shared_first_attempt": shared}
     known = row | cell | {"source": "recorded" if run.is_offline else "measured"}
@@ -51,13 +51,16 @@ def table_row(run: AgencyRun, done: Attempt, *, shared: bool) -> dict[str, Any]:
         return known | {"status": "not_run", "cause": done.not_run}
     commands = sum(message.role == "command" for message in done.transcript)
     known |= {"status": "run", "success": grade.success, **grade.checks, "strict": grade.strict}
+    known["success_authors"] = grade.success_authors
     known |= {"failure": CAUSES.get(grade.cause or ""), "cause": grade.cause}
     known["executions"] = commands if run.agency == "agent" else len(done.scripts)
     if usages := all_known([reply.usage for reply in done.replies]):
         known["input_tokens"] = sum(usage.input_tokens for usage in usages)
         known["output_tokens"] = sum(usage.output_tokens for usage in usages)
-    costs = [reply.cost_usd for reply in done.replies]
-    return known if None in costs else known | {"cost_usd": sum(filter(None, costs), 0.0)}
+    costs = [reply.cost_usd for reply in done.replies if reply.cost_usd is not None]
+    if len(costs) == len(done.replies):
+        known["cost_usd"] = sum(costs, 0.0)
+    return known
 
 
 def record_path(build: Path, row: Mapping[str, Any]) -> Path:
@@ -69,7 +72,7 @@ def record_path(build: Path, row: Mapping[str, Any]) -> Path:
 def write_record(build: Path, row: Mapping[str, Any], done: Attempt) -> None:
     kept = ("status", "detail", "cost_usd", "seconds", "harness_version")
     calls = [
-        {name: getattr(reply, name) for name in kept} | {"usage": reply.usage and asdict(reply.usage)}
+        {name: getattr(reply, name) for name in kept} | {"usage": asdict(reply.usage) if reply.usage else None}
         for reply in done.replies
     ]
     record = {
@@ -79,7 +82,7 @@ def write_record(build: Path, row: Mapping[str, Any], done: Attempt) -> None:
         "calls": calls,
         "scripts": [{"script": script, **asdict(execution)} for script, execution in done.scripts],
         "submitted": done.submitted,
-        "faults": done.grade and done.grade.faults,
+        "faults": done.grade.faults if done.grade else None,
     }
     write_file(record_path(build, row), json.dumps(record, indent=1))
 

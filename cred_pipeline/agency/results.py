@@ -48,9 +48,8 @@ def fix_format(text: str) -> str:
     Every digit survives, in order, and the only one ever added is the zero before a bare decimal point.
     Nothing is closed or completed, so a truncated file stays unreadable.
     """
-    text = (
-        text.replace("\r\n", "\n").replace("\n> ", "").strip("\ufeff \t\n")
-    )  # "> " continues a line that Stata wrapped
+    # "> " continues a line that Stata wrapped.
+    text = text.replace("\r\n", "\n").replace("\n> ", "").strip("\ufeff \t\n")
     if fence := re.fullmatch(r"```[A-Za-z]*(.*)```", text, re.DOTALL):
         text = fence[1].strip()
     if '\\"estimates\\"' in text and not re.search(r'(?<!\\)"estimates"', text):
@@ -69,7 +68,11 @@ def _fix_token(token: re.Match[str]) -> str:
     if token["number"]:
         number = re.sub(r"^(-?)\.", r"\g<1>0.", token["number"].removeprefix("+"))
         return re.sub(r"\.(?![0-9])", "", number)
-    return token["string"] or ("null" if token["missing"] else ":null" if token["empty"] else "")
+    if token["missing"]:
+        return "null"
+    if token["empty"]:
+        return ":null"
+    return token["string"] or ""  # what is left is a trailing comma
 
 
 def read_result(text: str, question: Question) -> ResultFile:

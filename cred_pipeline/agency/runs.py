@@ -13,6 +13,7 @@ import pandas as pd
 from cred_pipeline.agency.conditions import NO_ANSWER, AgencyRun, attempt, first_request, obstacle
 from cred_pipeline.agency.execution import CORES, Runner
 from cred_pipeline.agency.languages import DIALECTS, missing_libraries
+from cred_pipeline.agency.prompts import read_template
 from cred_pipeline.agency.records import COLUMNS, table_row, write_record
 from cred_pipeline.agency.scoring import reference
 from cred_pipeline.agency.tasks import LIBRARY, Task, load_tasks
@@ -54,7 +55,7 @@ def prepare(study: Study) -> tuple[list[Task], Runner]:
 
 
 def _require_stata(runner: Runner) -> None:
-    """Otherwise a lapsed licence would be counted as the model's failure, in every Stata run."""
+    """Stop unless Stata runs a do-file. A lapsed licence would otherwise count as the model's failure in every run."""
     probe = Runner(interpreters=runner.interpreters, seconds=120).execute("display 1", "Stata", "")
     if not probe.ok:
         raise CredError(
@@ -63,18 +64,28 @@ def _require_stata(runner: Runner) -> None:
         )
 
 
-def plan(design: Design, tasks: Sequence[Task]) -> list[AgencyRun]:
+def plan(design: Design, tasks: Sequence[Task], folder: Path = Path()) -> list[AgencyRun]:
     """Every run, one repetition after another, so that a study that stops early has touched every cell alike."""
-    levels = (range(1, design.repetitions + 1), tasks, design.languages, design.prompts, design.conditions)
+    templates = {own.name: read_template(folder / Path(own.file).expanduser()) for own in design.own_prompts}
+    prompts = [prompt if isinstance(prompt, str) else prompt.name for prompt in design.prompts]
+    levels = (range(1, design.repetitions + 1), tasks, design.languages, prompts, design.conditions)
     return [
-        AgencyRun(model=model, task=task, language=language, prompt=prompt, agency=agency, repetition=repetition)
+        AgencyRun(
+            model=model,
+            task=task,
+            language=language,
+            prompt=prompt,
+            template=templates.get(prompt),
+            agency=agency,
+            repetition=repetition,
+        )
         for repetition, task, language, prompt, agency, model in product(*levels, design.models)
     ]
 
 
 def run_design(study: Study, tasks: Sequence[Task], runner: Runner) -> pd.DataFrame:
     """The table `agency_runs`, with a row for every planned run. The estimate is printed before any call is made."""
-    runs = plan(study.agency, tasks)
+    runs = plan(study.agency, tasks, study.folder)
     possible = [run for run in runs if obstacle(run, runner) is None]
     planned = [(run.model, first_request(run, runner, study.agency.limits)) for run in possible]
     with open_models(planned, study.model_access("agency")) as models:

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -107,13 +108,20 @@ class Task:
         return self.solutions[wrong.language].replace(wrong.replace, wrong.by)
 
 
-def bundled_tasks() -> list[str]:
-    return sorted(path.parent.name for path in LIBRARY.glob("tasks/*/task.yml"))
+def libraries(study_folder: Path) -> list[Path]:
+    """The folders that hold tasks, datasets and examples by name: the user's copy, if there is one, and then ours."""
+    copies = (study_folder / "agency", study_folder / "data" / "agency")
+    return [*(copy.resolve() for copy in copies if copy.is_dir()), LIBRARY]
+
+
+def _named_tasks(library: Path) -> dict[str, Path]:
+    return {path.parent.name.lower(): path.parent for path in sorted(library.glob("tasks/*/task.yml"))}
 
 
 def load_tasks(names: Sequence[str] = (), *, folder: Path = Path()) -> list[Task]:
-    """The named tasks, or else all the bundled ones."""
-    tasks = [load_task(name, folder=folder) for name in names or bundled_tasks()]
+    """The named tasks, or else all those of the nearest library. `folder` is that of the study file."""
+    names = names or list(next(filter(None, map(_named_tasks, libraries(folder)))))
+    tasks = [load_task(name, folder=folder) for name in names]
     found = [task.name for task in tasks]
     if repeated := [name for name in found if found.count(name) > 1]:
         raise CredError(f"Two tasks are named '{repeated[0]}'. A task is named after its folder, so rename one.")
@@ -121,11 +129,15 @@ def load_tasks(names: Sequence[str] = (), *, folder: Path = Path()) -> list[Task
 
 
 def load_task(name: str, *, folder: Path = Path()) -> Task:
-    """A bundled task by its name, or else the task whose path from `folder` is `name`."""
-    known = bundled_tasks()
-    place = LIBRARY / "tasks" / name.lower() if name.lower() in known else (folder / Path(name).expanduser()).resolve()
+    """The task whose path from `folder` is `name`, or else the task of that name in the nearest library."""
+    place, sources = (folder / Path(name).expanduser()).resolve(), libraries(folder)
     if not (place / "task.yml").is_file():
-        raise CredError(f"'{name}' is neither a bundled task nor a folder with a task.yml. {suggest(name, known)}")
+        known = ChainMap(*map(_named_tasks, sources))
+        if name.lower() not in known:
+            raise CredError(f"'{name}' is neither a bundled task nor a folder with a task.yml. {suggest(name, known)}")
+        place = known[name.lower()]
+    elif place.parent.name == "tasks":
+        sources.insert(0, place.parents[1])
     file, solutions = read_settings(place / "task.yml", TaskFile), _scripts(place, "solution")
     if "Python" not in solutions:
         raise CredError(f"{place} has no solution.py. Add one: it computes the reference.")
@@ -135,10 +147,8 @@ def load_task(name: str, *, folder: Path = Path()) -> Task:
                 f"{place / 'task.yml'}: the text that '{wrong.name}' replaces must be in the {wrong.language} "
                 f"solution once, and is there {count} times."
             )
-    dataset = _dataset(place, file.dataset)
-    return Task(
-        name=place.name, folder=place, file=file, dataset=dataset, solutions=solutions, example=_example(place, file)
-    )
+    dataset, example = _dataset(place, file.dataset, sources), _example(place, file.family, sources)
+    return Task(name=place.name, folder=place, file=file, dataset=dataset, solutions=solutions, example=example)
 
 
 def _scripts(folder: Path, stem: str) -> dict[str, str]:
@@ -147,19 +157,20 @@ def _scripts(folder: Path, stem: str) -> dict[str, str]:
     return {language: read_text(paths[name]) for language, name in names.items() if name in paths}
 
 
-def _example(place: Path, file: TaskFile) -> Example | None:
+def _example(place: Path, family: str, sources: Sequence[Path]) -> Example | None:
     """The example in the task's own folder, or else its family's."""
-    for folder in (place, LIBRARY / "examples" / file.family):
+    for folder in (place, *(source / "examples" / family for source in sources)):
         if (folder / "example.yml").is_file():
             return Example(read_settings(folder / "example.yml", Question), _scripts(folder, "example"))
     return None
 
 
-def _dataset(place: Path, shared: str | None) -> Dataset:
-    """The legacy generator is used because NumPy promises that its streams will never change."""
-    path = LIBRARY / "datasets" / f"{shared}.py" if shared else place / "dataset.py"
-    if not path.is_file():
-        choices = suggest(shared or "", sorted(each.stem for each in LIBRARY.glob("datasets/*.py")))
+def _dataset(place: Path, shared: str | None, sources: Sequence[Path]) -> Dataset:
+    """Simulates two draws. It uses the legacy generator, because NumPy promises that its streams will never change."""
+    known = {path.stem: path for source in reversed(sources) for path in sorted(source.glob("datasets/*.py"))}
+    path = known.get(shared) if shared else place / "dataset.py"
+    if path is None or not path.is_file():
+        choices = suggest(shared or "", known)
         raise CredError(f"{place} needs a dataset.py, or a shared dataset's name as `dataset` in task.yml. {choices}")
     try:
         module = runpy.run_path(str(path))

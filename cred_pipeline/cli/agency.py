@@ -3,10 +3,13 @@
 import argparse
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cred_pipeline.cli.run import add_study_option, study_file
 from cred_utils.errors import CredError
+
+if TYPE_CHECKING:
+    from cred_pipeline.agency.tasks import Task
 
 _TASK = "a bundled task such as ols_robust, or a task's folder"
 
@@ -19,7 +22,9 @@ def add_parser(commands: Any) -> None:
     shown.add_argument("task", nargs="?", metavar="TASK", help=_TASK)
     shown.add_argument("--language", type=str.capitalize, choices=("Python", "R", "Stata"), default="Python")
     shown.add_argument("--few-shot", action="store_true", help="put the worked example first")
+    shown.add_argument("--prompt", type=Path, metavar="FILE", help="fill in a prompt of your own")
     shown.add_argument("--data", action="store_true", help="print the task's input.csv instead")
+    add_study_option(shown)
     shown.set_defaults(handler=show)
 
     graded = actions.add_parser(
@@ -34,6 +39,7 @@ def add_parser(commands: Any) -> None:
     graded.add_argument("--rscript", metavar="PATH", help="the Rscript to use")
     graded.add_argument("--timeout", type=float, metavar="SECONDS", help="the script's time limit (default: 180)")
     graded.add_argument("--trust", action="store_true", help="run a script of your own even if there is no sandbox")
+    add_study_option(graded)
     graded.set_defaults(handler=grade)
 
     ran = actions.add_parser("run", help="run the study's design and write agency_runs, without audit or figures")
@@ -41,18 +47,41 @@ def add_parser(commands: Any) -> None:
     ran.set_defaults(handler=run)
 
 
-def show(args: argparse.Namespace) -> int:
-    from cred_pipeline.agency.prompts import statement
-    from cred_pipeline.agency.tasks import load_task, load_tasks
+def _study_folder(args: argparse.Namespace) -> Path:
+    """The folder of the study that is named, or else of the project that the user is in. Its tasks come first."""
+    if args.study:
+        if not args.study.is_file():
+            raise CredError(f"There is no study file {args.study}.")
+        return args.study.resolve().parent
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / "study.yml").is_file() or (folder / "data" / "study.yml").is_file():
+            return folder
+    return Path.cwd()
 
+
+def _task(args: argparse.Namespace) -> "Task":
+    from cred_pipeline.agency.tasks import load_task
+
+    path = Path(args.task).expanduser().resolve()
+    return load_task(str(path) if (path / "task.yml").is_file() else args.task, folder=_study_folder(args))
+
+
+def show(args: argparse.Namespace) -> int:
+    from cred_pipeline.agency.prompts import read_template, statement
+    from cred_pipeline.agency.tasks import load_tasks
+
+    if args.few_shot and args.prompt:
+        raise CredError("Pass --few-shot or --prompt, not both. In your own prompt, {example} is the worked example.")
     if args.task is None:
-        if args.data or args.few_shot:
+        if args.data or args.few_shot or args.prompt:
             raise CredError("Name a task. `cred agency show` lists them.")
-        print("\n".join(f"{task.name:<16} {task.file.title}" for task in load_tasks()))
+        print("\n".join(f"{task.name:<16} {task.file.title}" for task in load_tasks(folder=_study_folder(args))))
     elif args.data:
-        print(load_task(args.task).dataset.draws[0], end="")
+        print(_task(args).dataset.draws[0], end="")
+    elif args.prompt:
+        print(statement(_task(args), args.language, read_template(args.prompt)))
     else:
-        print(statement(load_task(args.task), args.language, "few-shot" if args.few_shot else "zero-shot"))
+        print(statement(_task(args), args.language, "few-shot" if args.few_shot else "zero-shot"))
     return 0
 
 
@@ -61,7 +90,6 @@ def grade(args: argparse.Namespace) -> int:
     from cred_pipeline.agency.languages import DIALECTS
     from cred_pipeline.agency.records import describe_checks
     from cred_pipeline.agency.scoring import judge
-    from cred_pipeline.agency.tasks import load_task
     from cred_pipeline.runtime import sandbox
     from cred_pipeline.runtime.files import read_text
     from cred_pipeline.runtime.interpreters import find, find_python
@@ -70,7 +98,7 @@ def grade(args: argparse.Namespace) -> int:
     seconds = TimeLimits().script_seconds if args.timeout is None else args.timeout
     if not 0 < seconds < float("inf"):
         raise CredError("--timeout is a number of seconds above zero.")
-    task, script = load_task(args.task), read_text(args.script)
+    task, script = _task(args), read_text(args.script)
     language = {dialect.suffix.lower(): name for name, dialect in DIALECTS.items()}.get(args.script.suffix.lower())
     if language is None:
         raise CredError(f"The language of {args.script} is unknown. Its name must end in .py, .R or .do.")
@@ -88,9 +116,10 @@ def grade(args: argparse.Namespace) -> int:
     else:
         print(f"{task.name}: {'success' if verdict.success else f'failure ({verdict.cause})'}")
         print(describe_checks(verdict.faults))
+        print(f"Under the authors' tolerances: {'success' if verdict.success_authors else 'failure'}")
         if not execution.ok:
             print(f"\n{execution.report(2000)}")
-    return int(not verdict.success)
+    return 0 if verdict.success else 1
 
 
 def run(args: argparse.Namespace) -> int:
@@ -106,6 +135,7 @@ def run(args: argparse.Namespace) -> int:
         runs = run_design(study, *prepare(study))
         study.write_table("agency_runs", runs)
     print(f"Planned: {len(runs):,}. Run: {runs['success'].count():,}. Succeeded: {runs['success'].sum():,}.")
+    print(f"Succeeded under the authors' tolerances: {runs['success_authors'].sum():,}.")
     for cause, count in runs.loc[runs["status"] == "not_run", "cause"].value_counts().items():
         print(f"Not run, because {cause}: {count:,}.")
     print(f"Table:   {study.derived / 'agency_runs.csv'}\nRecords: {study.build / 'agency' / 'runs'}")

@@ -44,6 +44,7 @@ CONTRASTS = {
         "Stata vs Python, zero-shot agent", _BASELINE | {"agency": {"agent": 1}} | _STATA
     ),
 }
+_OWN = "prompt:"  # begins the name of the contrast of a study's own prompt
 
 # Why a row lacks some of its figures, or needs care.
 NOT_ESTIMABLE = "not estimable"
@@ -52,6 +53,14 @@ NO_VARIATION = "the same in every cluster, so no test"
 SHARED = "shares the chatbot's first attempt, so no test"
 FEW_CLUSTERS = "rests on few clusters"
 FIGURES = ["estimate", "se", "p_value", "p_analytic", "low", "high"]
+
+
+def contrast_named(name: str) -> Contrast:
+    """One of `CONTRASTS`, or for `prompt:NAME` the comparison of a study's own prompt with zero-shot."""
+    if name in CONTRASTS:
+        return CONTRASTS[name]
+    prompt = name.removeprefix(_OWN)
+    return Contrast(f"{prompt} vs zero-shot", {"prompt": {prompt: 1, "zero-shot": -1}})
 
 
 def estimates(
@@ -76,7 +85,7 @@ def estimates(
     rows = []
     for model, sample in samples.items():
         fit = _Regression(sample, cluster, hidden_parameters=hidden_parameters)
-        for name, about, weights in _contrasts(sample):
+        for name, about, weights in _contrasts(sample, _levels(counts)):
             figures = fit.figures(fit.row(weights), _is_shared(name, sample), draws, seed, level)
             rows.append({"model": model, "contrast": name, **figures, **about})
     return pd.DataFrame(rows)
@@ -91,7 +100,7 @@ def model_differences(counts: pd.DataFrame) -> pd.DataFrame:
     for model, other in combinations(counts.model.unique(), 2):
         sample = counts[counts.model.isin([model, other])]
         fit = _Regression(sample, "task", by_model=True)
-        for name, about, weights in _contrasts(sample):
+        for name, about, weights in _contrasts(sample, _levels(counts)):
             row = fit.row(weights, model) - fit.row(weights, other)
             figures = fit.figures(row, _is_shared(name, sample), "auto", 1, None)
             rows.append({"model": model, "other": other, "contrast": name, **figures, **about})
@@ -119,21 +128,28 @@ def one_row_a_run(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _expand(counts: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """For each run, the position of its row in `counts`, and 1 for a success or 0 for a failure."""
     sizes = np.column_stack([counts.successes, counts.runs - counts.successes]).ravel()
     return np.repeat(np.arange(len(counts)), counts.runs), np.repeat(np.tile([1, 0], len(counts)), sizes)
 
 
 def _levels(counts: pd.DataFrame) -> dict[str, tuple[str, ...]]:
-    return LEVELS | {"language": (ALL,)} if (counts.language == ALL).all() else LEVELS
+    """Each factor's levels, with a study's own prompts after the bundled two."""
+    levels = LEVELS | {"prompt": (*LEVELS["prompt"], *sorted(set(counts.prompt) - set(LEVELS["prompt"])))}
+    return levels | {"language": (ALL,)} if (counts.language == ALL).all() else levels
 
 
-def _contrasts(counts: pd.DataFrame) -> Iterator[tuple[str, dict[str, int], dict[Cell, float]]]:
+def _contrasts(
+    counts: pd.DataFrame, design: dict[str, tuple[str, ...]]
+) -> Iterator[tuple[str, dict[str, int], dict[Cell, float]]]:
     """Each contrast's weights on the cells. They are empty if no condition has all the cells that it compares."""
     run = set.intersection(*(set(map(tuple, own[CELL].to_numpy())) for _, own in counts.groupby("model")))
-    for name, contrast in CONTRASTS.items():
+    own_prompts = [_OWN + prompt for prompt in design["prompt"] if prompt not in LEVELS["prompt"]]
+    for name in [*CONTRASTS, *own_prompts]:
+        contrast = contrast_named(name)
         choices = [
             [contrast.weights[factor]] if factor in contrast.weights else [{level: 1} for level in levels]
-            for factor, levels in _levels(counts).items()
+            for factor, levels in design.items()
         ]
         conditions = [
             {cell: prod(own[level] for own, level in zip(factors, cell, strict=True)) for cell in product(*factors)}
@@ -145,7 +161,7 @@ def _contrasts(counts: pd.DataFrame) -> Iterator[tuple[str, dict[str, int], dict
 
 
 def _is_shared(name: str, counts: pd.DataFrame) -> bool:
-    """Self-repair that starts from the chatbot's own script can hardly do worse, so 'no effect' is not a fair null."""
+    """Whether this is self-repair that began with the chatbot's script. That can hardly do worse, so it has no test."""
     return name == "self_repair" and bool(counts.shared_first_attempt.any())
 
 
@@ -180,7 +196,7 @@ class _Regression:
             self.inflation = np.sqrt((n - k) / (n - k - hidden_parameters))
 
     def row(self, weights: Mapping[Cell, float], owner: str = POOLED) -> np.ndarray:
-        """A contrast's weights sum to zero, so the omitted cell needs no column."""
+        """The contrast as a weight for each column. Its weights sum to zero, so the omitted cell needs none."""
         row = np.zeros(len(self.coefficients))
         for cell, weight in weights.items():
             if (owner, cell) not in self.omitted:
@@ -197,7 +213,7 @@ class _Regression:
         try:
             with warnings.catch_warnings(action="ignore", category=BootstrapWarning):  # they become notes
                 result = self.boot.test(row, draws=draws, seed=seed)
-                found["se"] = result.se * self.inflation
+                found["se"] = _tidy(result.se * self.inflation, 14)
                 if shared or not result.se:
                     return found | {"note": SHARED if shared else NO_VARIATION}
                 ends = (np.nan, np.nan) if level is None else self.boot.interval(row, level, draws=draws, seed=seed)
@@ -214,5 +230,5 @@ class _Regression:
 
 
 def _tidy(value: float, digits: int) -> float:
-    """Without the rounding error that would print a zero as -0.0, or differ between machines."""
+    """`value` rounded, so that it is the same on every machine and a zero is not printed as -0.0."""
     return round(float(value), digits) + 0.0

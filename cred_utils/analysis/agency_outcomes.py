@@ -23,10 +23,12 @@ def pass_at_k(counts: pd.DataFrame) -> pd.DataFrame:
 def outcomes(counts: pd.DataFrame) -> pd.DataFrame:
     """By model and agency, the shares of runs that succeed, pass all five checks, and fail loudly or silently.
 
+    `success_authors` is success under the authors' tolerances, and NaN for a table that does not record it.
     The cost of a success includes the runs that failed. It is NaN if any cost is unknown, or if nothing succeeded.
     """
     agency = pd.Categorical(counts.agency, LEVELS["agency"])
     totals = counts.assign(agency=agency).groupby(["model", "agency"])[TOTALS].sum(skipna=False)
-    shares = totals[["successes", "strict", "loud", "silent"]].div(totals.runs, axis=0)
+    shares = totals[["successes", "successes_authors", "strict", "loud", "silent"]].div(totals.runs, axis=0)
     cost = totals.cost_usd / totals.successes.where(totals.successes > 0)
-    return shares.rename(columns={"successes": "success"}).assign(runs=totals.runs, cost_per_success=cost)
+    shares = shares.rename(columns={"successes": "success", "successes_authors": "success_authors"})
+    return shares.assign(runs=totals.runs, cost_per_success=cost)

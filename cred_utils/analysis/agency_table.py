@@ -3,9 +3,9 @@
 import pandas as pd
 from pylatexenc.latexencode import unicode_to_latex
 
-from cred_utils.analysis.agency import CONTRASTS, NOT_ESTIMABLE
+from cred_utils.analysis.agency import NOT_ESTIMABLE, contrast_named
 
-_STARS = (0.10, 0.05, 0.01)
+_STARS = {0.01: "***", 0.05: "**", 0.10: "*"}
 _LEGEND = (
     "Percentage points, with cluster-robust standard errors in parentheses. "
     "Wild cluster bootstrap p-values: * below 0.10, ** below 0.05, *** below 0.01."
@@ -19,14 +19,15 @@ def estimates_table(estimates: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     for row in estimates.itertuples():
         text = NOT_ESTIMABLE
         if row.note != NOT_ESTIMABLE:
-            text = f"{round(100 * row.estimate, 1) + 0.0:.1f}" + "*" * sum(row.p_value < bound for bound in _STARS)
+            stars = next((stars for bound, stars in _STARS.items() if row.p_value < bound), "")
+            text = f"{100 * row.estimate:z.1f}{stars}"
             text += "" if pd.isna(row.se) else f" ({100 * row.se:.1f})"
             notes = [row.note] if row.note else []
             if row.conditions < row.design_conditions:
                 notes.append(f"averaged over {row.conditions} of the design's {row.design_conditions} conditions")
             marks = sorted(letters.setdefault(note, chr(ord("a") + len(letters))) for note in notes)
             text += f" [{','.join(marks)}]" if marks else ""
-        columns[row.model][CONTRASTS[row.contrast].label] = text
+        columns[row.model][contrast_named(row.contrast).label] = text
     for row in estimates.drop_duplicates("model").itertuples():
         columns[row.model] |= {"Runs": f"{row.runs:,}", "Clusters": str(row.clusters)}
     footnotes = [f"[{letter}] {note[0].upper()}{note[1:]}." for note, letter in letters.items()]

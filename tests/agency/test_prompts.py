@@ -4,10 +4,18 @@ import pytest
 
 from cred_pipeline.agency.execution import Execution
 from cred_pipeline.agency.languages import DIALECTS
-from cred_pipeline.agency.prompts import agent_prompt, chat_prompt, extract_script, repair_message, statement
+from cred_pipeline.agency.prompts import (
+    agent_prompt,
+    chat_prompt,
+    extract_script,
+    read_template,
+    repair_message,
+    statement,
+)
 from cred_pipeline.agency.tasks import load_tasks
 from cred_pipeline.runtime.interpreters import find_python
 from cred_pipeline.runtime.store import digest
+from cred_utils.errors import CredError
 
 TASKS = load_tasks()
 SCRIPT = "d <- read.csv('input.csv')\nwrite(1, 'result.json')\n"
@@ -79,3 +87,25 @@ def test_the_repair_message_holds_the_end_of_the_output():
 def test_comments_are_dropped_and_strings_kept(language, code):
     left = DIALECTS[language].without_comments(code)
     assert "kept" in left and "gone" not in left
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("\ufeffBe brief.\r\n", "Be brief.\n\n<zero-shot>"),
+        ("{ Example }\n\n{{task}}", "<few-shot>"),
+        ('In {language}, keep {"a": {x}} and {}.\n{task}', 'In R, keep {"a": {x}} and {}.\n<zero-shot>'),
+    ],
+)
+def test_a_prompt_of_ones_own_is_filled_in(tmp_path, text, expected):
+    (tmp_path / "p.md").write_bytes(text.encode())
+    for prompt in ("zero-shot", "few-shot"):
+        expected = expected.replace(f"<{prompt}>", statement(TASKS[0], "R", prompt))
+    assert statement(TASKS[0], "R", read_template(tmp_path / "p.md")) == expected
+
+
+@pytest.mark.parametrize(("text", "cause"), [(" ", "empty"), ("{tasks}", "Did you mean"), ("{analysis}", "needs")])
+def test_a_prompt_that_cannot_work_is_refused(tmp_path, text, cause):
+    (tmp_path / "p.md").write_text(text)
+    with pytest.raises(CredError, match=cause):
+        read_template(tmp_path / "p.md")

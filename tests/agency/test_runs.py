@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from cred_pipeline.agency import runs as module
-from cred_pipeline.agency.records import choose_run, record_path, transcript_markdown
+from cred_pipeline.agency.records import choose_run, read_record, record_path, transcript_markdown
 from cred_pipeline.agency.runs import plan, prepare
 from cred_pipeline.agency.tasks import load_tasks
 from cred_pipeline.cli import main
@@ -172,3 +172,42 @@ def test_the_notebook_shows_failures_and_a_transcript(tmp_path, tmp_path_factory
     assert "$0.0016" in shown and "$0.0031" in shown  # one call and two, at $0.00156
     assert list(study.read_table("agency_runs").success) == [False, True]
     assert {path.name for path in study.figures.iterdir()} == {"11_audit.png", "11_failures.png"}
+
+
+def test_a_prompt_of_ones_own_is_a_level_and_is_asked_again_only_when_edited(tmp_path, run):
+    (tmp_path / "terse.md").write_text("Be brief.")
+    with Service(answer(PYTHON)) as service:
+        study = write_study(tmp_path, service.spec(), prompts=["zero-shot", {"name": "Short", "file": "terse.md"}])
+        table = run(study)
+        assert list(table.prompt) == ["zero-shot", "short"] and table.success.all()
+        asked = [read_record(study.build, row)["transcript"][0]["text"] for row in table.to_dict("records")]
+        assert asked[1] == f"Be brief.\n\n{asked[0]}" and run(study).equals(table) and service.calls == 2
+        (tmp_path / "terse.md").write_text("Be very brief.")
+        assert run(study).success.all() and service.calls == 3
+
+
+@pytest.mark.parametrize(
+    ("prompts", "cause"),
+    [
+        (["zero-shoot"], "Did you mean 'zero-shot'"),
+        ({"name": "Few_Shot", "file": "a.md"}, "bundled prompt's name"),
+        ({"name": "../a", "file": "a.md"}, "one word"),
+        (["a-b.md", "more/a_b.txt"], "listed twice"),
+    ],
+)
+def test_a_bad_prompt_entry_is_refused(tmp_path, prompts, cause):
+    with pytest.raises(CredError, match=cause):
+        write_study(tmp_path, prompts=prompts)
+
+
+def test_every_run_is_scored_under_both_tolerances(tmp_path, run):
+    scripts = {
+        PYTHON: [True, True],
+        PYTHON.replace("len(X) - 3", "len(X)"): [False, True],
+        PYTHON.replace("b[j]", "b[j] + 0.1"): [False, False],
+        PYTHON.replace('"n_obs": len(X)', '"n_obs": len(X) - 1'): [False, False],
+        CRASH["Python"]: [False, False],
+    }
+    with Service(*map(answer, scripts)) as service:
+        table = run(write_study(tmp_path, service.spec(), repetitions=5, settings={"executor": {"workers": 1}}))
+    assert table[["success", "success_authors"]].to_numpy().tolist() == list(scripts.values())

@@ -6,6 +6,7 @@ import pytest
 
 from cred_pipeline.agency.prompts import statement
 from cred_pipeline.agency.tasks import LIBRARY, load_task, load_tasks
+from cred_pipeline.cli import main
 from cred_pipeline.runtime.store import digest
 from cred_utils.errors import CredError
 
@@ -83,3 +84,22 @@ def test_task_names_are_known_and_distinct(own):
         load_task("ols_robst")
     with pytest.raises(CredError, match="Two tasks are named 'logit'"):
         load_tasks(["logit", str(own.rename(own.with_name("logit")))])
+
+
+def test_a_projects_own_copy_of_the_library_comes_first(tmp_path, monkeypatch, capsys):
+    copy = shutil.copytree(LIBRARY, tmp_path / "data" / "agency")
+    (tmp_path / "data" / "study.yml").write_text("seed: 1")
+    for name, old in [
+        ("tasks/ols_robust/task.yml", "Regress y"),
+        ("datasets/cross_section.py", '"""'),
+        ("examples/regression/example.R", "<-"),
+    ]:
+        (copy / name).write_text((copy / name).read_text().replace(old, f"{old} EDITED", 1))
+    (copy / "tasks" / "vif").rename(copy / "tasks" / "Mine")
+    for folder in (tmp_path, tmp_path / "data"):
+        assert statement(load_task("ols_robust", folder=folder), "R", "few-shot").count("EDITED") == 3
+    assert {task.name for task in load_tasks(folder=tmp_path)} ^ {task.name for task in TASKS} == {"Mine", "vif"}
+    for folder, options in [(tmp_path, []), (copy / "tasks", []), ("/", ["--study", f"{tmp_path}/data/study.yml"])]:
+        monkeypatch.chdir(folder)
+        assert main(["agency", "show", "ols_robust", "--language", "R", "--few-shot", *options]) == 0
+        assert capsys.readouterr().out.count("EDITED") == 3

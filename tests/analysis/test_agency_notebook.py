@@ -1,5 +1,6 @@
 import nbformat
 import pandas as pd
+import pytest
 
 from cred_pipeline.runtime.bundled import bundled_folder
 from cred_pipeline.runtime.notebooks import execute
@@ -34,7 +35,19 @@ def test_a_users_table_and_then_no_runs(tmp_path):
     assert pd.read_csv(study.derived / "agency_estimates.csv").p_value.count() == 24
 
     prose, figures = run(study)
-    assert figures == PUBLISHED and "has no agency runs" in prose and not list(study.derived.iterdir())
+    assert figures == PUBLISHED and "has no agency runs" in prose and not list(study.derived.glob("agency_*"))
+
+
+def test_own_prompts_and_the_authors_tolerances(tmp_path):
+    (tmp_path / "study.yml").write_text("agency: {prompts: [zero-shot, terse.md]}")
+    study, runs = load_study(tmp_path / "study.yml"), simulated_runs(["a"], 8, 1)
+    runs = runs.replace({"prompt": {"few-shot": "terse"}}).assign(success_authors=runs.success | (runs.language == "R"))
+    runs.to_csv(tmp_path / "mine.csv", index=False)
+    prose, _ = run(study, runs_file="mine.csv")
+    assert f"tolerances {runs.success_authors.sum()} runs succeed, against {runs.success.sum()}" in prose
+    rates, table = runs.groupby("prompt").success.mean(), pd.read_csv(study.derived / "agency_estimates.csv")
+    assert table.set_index("contrast").estimate["prompt:terse"] == pytest.approx(rates["terse"] - rates["zero-shot"])
+    assert "terse vs zero-shot" in (study.derived / "agency_estimates.tex").read_text()
 
 
 def test_one_model_that_always_succeeds(tmp_path):

@@ -19,7 +19,9 @@ def test_pass_at_k_counts_subsets_of_the_attempts(tmp_path):
 def test_failures_the_strict_rate_and_cost(tmp_path):
     runs = pd.DataFrame([GOOD, GOOD | {"method": False}, WRONG, WRONG, WRONG | {"executed": False, "valid": None}])
     expected = {"success": 0.4, "strict": 0.2, "loud": 0.2, "silent": 0.4, "runs": 5, "cost_per_success": 1.25}
-    assert outcomes(counts_of(runs, tmp_path)).iloc[0].to_dict() == pytest.approx(expected)
+    assert outcomes(counts_of(runs, tmp_path)).iloc[0].dropna().to_dict() == pytest.approx(expected)
+    looser = counts_of(runs.assign(success_authors=[True, True, True, False, False]), tmp_path)
+    assert outcomes(looser).success_authors.item() == 0.6
 
 
 def test_one_failed_check_makes_a_failure_loud_though_the_other_is_blank(tmp_path):
