@@ -1,4 +1,4 @@
-"""The sentences and display equations of a manuscript, in reading order."""
+"""The sentences of a manuscript, in reading order."""
 
 import re
 from collections.abc import Iterator
@@ -13,8 +13,7 @@ from cred_pipeline.package.plain import CITE, FLOATS, TABULARS, Text, after_comm
 from cred_pipeline.package.source import Source
 from cred_utils.codebook import Place
 
-Part = Literal["abstract", "body", "appendix"]
-Kind = Literal["text", "footnote", "caption", "table note", "figure note", "equation"]
+Kind = Literal["text", "footnote", "caption", "table note", "figure note"]
 
 _HEADINGS = {"chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3, "paragraph": 4, "subparagraph": 5}
 _DISPLAYS = re.compile(r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)\*?")
@@ -31,11 +30,10 @@ class Sentence:
     """`section` holds the headings above it, outermost first. Sentences of a paragraph share its number.
 
     A footnote follows the paragraph that it belongs to and shares its number. `label` is that of the table or
-    figure for a caption or note, and its own for an equation.
+    figure for a caption or note.
     """
 
     text: Text
-    part: Part
     section: tuple[str, ...]
     kind: Kind
     paragraph: int
@@ -71,22 +69,13 @@ class Sentence:
         return CITE in self.plain
 
 
-def sentences(package: Package) -> tuple[Sentence, ...]:
-    """All prose, captions and notes included. A display equation ends a sentence; cells and headings are left out."""
-    return tuple(each for each in _read(package) if each.kind != "equation")
-
-
-def equations(package: Package) -> tuple[Sentence, ...]:
-    """The display equations, each whole. `place.quote` gives the LaTeX."""
-    return tuple(each for each in _read(package) if each.kind == "equation")
-
-
 @lru_cache(maxsize=2)
-def _read(package: Package) -> tuple[Sentence, ...]:
+def sentences(package: Package) -> tuple[Sentence, ...]:
+    """All prose, captions and notes included. Cells, headings and display equations are left out."""
     found: list[Sentence] = []
     for stream in package.reading.streams:
         starts = (n for n, token in enumerate(stream.tokens) if token[:2] == ("begin", "document"))
-        reader = _Reader(stream, "appendix", found[-1].paragraph + 1) if found else _Reader(stream, "body", 0)
+        reader = _Reader(stream, found[-1].paragraph + 1 if found else 0)
         reader.walk((next(starts, -1) + 1, len(stream.tokens)), "text")
         commas = has_decimal_commas(" ".join(each.plain for each in reader.out))
         if commas or (commas is None and stream.decimal_commas):
@@ -97,9 +86,8 @@ def _read(package: Package) -> tuple[Sentence, ...]:
 
 
 class _Reader:
-    def __init__(self, stream: Stream, part: Part, paragraph: int) -> None:
+    def __init__(self, stream: Stream, paragraph: int) -> None:
         self.stream = stream
-        self.part = part
         self.headings: dict[int, str] = {}
         self.paragraph = paragraph
         self.out: list[Sentence] = []
@@ -138,10 +126,7 @@ class _Reader:
         word = token.text
         end = stream.closer.get(index, stop)
         if token.kind == "begin" and end < stop:
-            if _DISPLAYS.fullmatch(word):
-                self._add((index + 1, end), "equation", self._label((index, end)))
-                return end + 1
-            if word in TABULARS:
+            if word in TABULARS or _DISPLAYS.fullmatch(word):
                 return end + 1
             if kind == "text" and (word in FLOATS or word in _FIGURES):
                 self.paragraph += 1
@@ -157,9 +142,7 @@ class _Reader:
                 self._heading(_HEADINGS[word], render(stream, title).plain)
             return after
         if word in ("appendix", "appendices") and token.kind != "end":
-            self.part, self.headings = "appendix", {}
-        elif word == "abstract":
-            self.part = "body" if token.kind == "end" else "abstract"
+            self.headings = {}
         if kind == "text" and (token.kind == "par" or word in ("par", "abstract")):
             self.paragraph += 1
         return after_command(stream, index) if token.kind in ("begin", "macro") else index + 1
@@ -167,12 +150,6 @@ class _Reader:
     def _heading(self, level: int, title: str) -> None:
         self.headings = {depth: text for depth, text in self.headings.items() if depth < level} | {level: title}
         self.paragraph += 1
-        if title.lower() == "abstract":
-            self.part = "abstract"
-        elif level <= 1 and re.match(r"(?:online )?appendi", title, re.IGNORECASE):
-            self.part = "appendix"
-        elif self.part == "abstract":
-            self.part = "body"
 
     def _label(self, span: Span) -> str:
         for index in range(*span):
@@ -182,8 +159,8 @@ class _Reader:
 
     def _add(self, span: Span, kind: Kind, label: str) -> None:
         if span[0] < span[1] and (text := render(self.stream, span)).plain:
-            whole = Sentence(text, self.part, tuple(self.headings.values()), kind, self.paragraph, label)
-            self.out += [whole] if kind == "equation" else [replace(whole, text=each) for each in _split(text)]
+            section = tuple(self.headings.values())
+            self.out += [Sentence(each, section, kind, self.paragraph, label) for each in _split(text)]
 
 
 def _is_break(macro: str) -> bool:

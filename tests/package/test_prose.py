@@ -1,7 +1,7 @@
 import pytest
 
 from cred_pipeline.package.files import read_package
-from cred_pipeline.package.prose import equations, sentences
+from cred_pipeline.package.prose import sentences
 from tests.packages import document, write_package
 
 
@@ -26,21 +26,20 @@ def test_sentences_as_printed(paper, latex, expected):
     assert [sentence.plain for sentence in sentences(paper(latex))] == expected
 
 
-def test_parts_sections_and_references(paper):
+def test_sections_and_references(paper):
     body = r"""\begin{abstract}Short.\end{abstract}
 \section{Results}\subsection{Wages} See \cref{tab:a,tab:b}.
 \begin{equation}y = x\label{eq:one}\end{equation}
 \begin{table}\caption{Title.}\label{tab:a}\begin{tabular}{l}1\end{tabular}A note.\end{table}
 \appendix\section{More} Last."""
     package = paper(body)
-    assert [(each.part, each.section, each.kind, each.refs) for each in sentences(package)] == [
-        ("abstract", (), "text", ()),
-        ("body", ("Results", "Wages"), "text", ("tab:a", "tab:b")),
-        ("body", ("Results", "Wages"), "caption", ()),
-        ("body", ("Results", "Wages"), "table note", ()),
-        ("appendix", ("More",), "text", ()),
+    assert [(each.section, each.kind, each.refs) for each in sentences(package)] == [
+        ((), "text", ()),
+        (("Results", "Wages"), "text", ("tab:a", "tab:b")),
+        (("Results", "Wages"), "caption", ()),
+        (("Results", "Wages"), "table note", ()),
+        (("More",), "text", ()),
     ]
-    assert [(each.label, each.plain) for each in equations(package)] == [("eq:one", "y = x")]
 
 
 def test_a_sentence_is_quoted_verbatim_from_its_own_file(paper):
