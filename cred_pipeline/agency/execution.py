@@ -112,9 +112,7 @@ def _read_result(path: Path) -> str | None:
 
 
 def _without_installation(output: str, interpreter: Interpreter) -> str:
-    """Output goes back to the model. A traceback would name the user's folders, and Stata's banner their licence."""
-    if interpreter.language == "Stata":
-        output = output[max(0, output.find(f". do {DIALECTS['Stata'].script}")) :]
+    """The output without the installation's folders. It goes back to the model, and they may name the user."""
     for prefix in (Path(sys.prefix), Path(sys.base_prefix), interpreter.program.parents[1]):
         if len(prefix.parts) > 2:
             output = output.replace(f"{prefix}/", ".../")

@@ -54,6 +54,8 @@ def table_row(run: AgencyRun, done: Attempt, *, shared: bool) -> dict[str, Any]:
     known["success_authors"] = grade.success_authors
     known |= {"failure": CAUSES.get(grade.cause or ""), "cause": grade.cause}
     known["executions"] = commands if run.agency == "agent" else len(done.scripts)
+    if any(reply.cost_is_estimate for reply in done.replies):
+        return known  # the table holds only what a service reported
     if usages := all_known([reply.usage for reply in done.replies]):
         known["input_tokens"] = sum(usage.input_tokens for usage in usages)
         known["output_tokens"] = sum(usage.output_tokens for usage in usages)
@@ -70,7 +72,7 @@ def record_path(build: Path, row: Mapping[str, Any]) -> Path:
 
 
 def write_record(build: Path, row: Mapping[str, Any], done: Attempt) -> None:
-    kept = ("status", "detail", "cost_usd", "seconds", "harness_version")
+    kept = ("status", "detail", "cost_usd", "cost_is_estimate", "seconds", "harness_version")
     calls = [
         {name: getattr(reply, name) for name in kept} | {"usage": asdict(reply.usage) if reply.usage else None}
         for reply in done.replies

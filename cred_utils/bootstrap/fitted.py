@@ -107,17 +107,21 @@ def _formula_still_fits(model: Any, frame: pd.DataFrame, given: Any) -> bool:
     if not frame.index.is_unique:
         frame, rows = frame.reset_index(drop=True), np.flatnonzero(given)
     spec = getattr(model.data, "model_spec", None) or model.data.design_info
-    try:
-        if isinstance(spec, patsy.DesignInfo):
+    if isinstance(spec, patsy.DesignInfo):
+        try:
             pairs = [(patsy.build_design_matrices([spec], frame, return_type="dataframe")[0], model.exog)]
-        else:
-            pairs = [(spec.get_model_matrix(frame), model.exog)]
-    except Exception:  # a formula can run any code
-        return False
-    with suppress(patsy.PatsyError):  # the fit does not keep a function of the user's that the outcome calls
-        known = patsy.EvalEnvironment([{"np": np, "numpy": np}])
-        outcome = patsy.dmatrix(f"0 + {model.endog_names}", frame, eval_env=known, return_type="dataframe")
-        pairs.append((outcome.iloc[:, -1], model.endog))
+        except patsy.PatsyError:
+            return False
+    else:  # formulaic keeps no function of the user's, and patsy none that only the outcome calls
+        pairs = []
+        with suppress(Exception):
+            pairs.append((spec.get_model_matrix(frame), model.exog))
+    with suppress(patsy.PatsyError):
+        name, known = model.endog_names, patsy.EvalEnvironment([{"np": np, "numpy": np}])
+        formula = f"0 + Q({name!r})" if name in frame else f"0 + {name}"
+        pairs.append((patsy.dmatrix(formula, frame, eval_env=known, return_type="dataframe").iloc[:, -1], model.endog))
+    if not pairs:
+        raise ValueError("The formula cannot be checked against the model's data. Use columns in place of functions.")
     return all(np.allclose(now.reindex(rows), then, rtol=1e-6, atol=1e-12 * np.abs(then).max()) for now, then in pairs)
 
 

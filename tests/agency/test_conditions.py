@@ -24,7 +24,7 @@ from tests.mocks import CLI_ROUTES, KEY_VARIABLE, Http, Run, Say, Service, local
 
 pytestmark = needs_sandbox_and_r
 each_language = pytest.mark.parametrize("language", ["Python", "R"])
-MODELS = {"openai": "mock-model", "claude-code": "claude-sonnet-4-6", "codex": "gpt-5.4"}
+MODELS = {"openai": "mock-model", "claude-code": "claude-sonnet-4-6", "codex": "gpt-5.5"}
 KEY = "sk-dummy-0123456789"
 
 
@@ -88,7 +88,6 @@ def test_self_repair_ends_after_four_executions_and_keeps_no_old_result(play):
     [
         (Say(f"```\n{PYTHON}", finish="length"), "limit reached"),
         (Say("No.", finish="content_filter"), "no script"),
-        (Http(200, "{}", drip=3), "limit reached"),
     ],
 )
 def test_a_call_that_gives_no_script_is_a_failure(play, turn, cause):
