@@ -29,6 +29,7 @@ def add_parser(commands: Any) -> None:
     add_package_options(parser)
     parser.add_argument("--no-run", action="store_true", help="only read the package; run none of its code")
     parser.add_argument("--out", type=Path, metavar="DIR", help=f"for reports and replies (default: {USUAL_OUT})")
+    parser.add_argument("--since", type=Path, metavar="DIR", help="compare with the reports of an earlier run")
     add = parser.add_argument_group("a language model's review").add_argument
     add("--model", metavar="NAME", help="send the package to this model")
     add("--route", choices=["openai", "claude-code", "codex", "offline"], help="offline needs no model and no key")
@@ -52,12 +53,13 @@ def run(args: argparse.Namespace) -> int:
     from cred_pipeline.cli.reviewer import reviewer_for
     from cred_pipeline.package.files import Package
     from cred_pipeline.rbd.gate import not_run
-    from cred_pipeline.report.html import report_page, summary
+    from cred_pipeline.report.batch import Batch
+    from cred_pipeline.report.since import read_reports
     from cred_pipeline.review.verification import verify
-    from cred_pipeline.runtime.files import write_file
 
     gate, out = gate_for(args), _out(args)
     reviewer = reviewer_for(args, out)
+    batch = Batch(out, args.packages, read_reports(args.since) if args.since else {})
 
     def job(name: str, package: Package) -> PackageResult:
         if args.no_run and not args.outputs:
@@ -67,13 +69,13 @@ def run(args: argparse.Namespace) -> int:
                 print(printable(f"{name}: running the code"), file=sys.stderr, flush=True)
             record = gate.check(package)
         reviews = {reviewer.spec.name: reviewer.review(name, package, record.text)} if reviewer else {}
-        result = verify(package, record, reviews)
-        report = out / f"{output_name(name)}.html"
-        write_file(report, report_page(name, result))
-        data = result.to_dict() | {"report": str(report)}
-        return result.exit_status, data, f"{summary(name, result)}\n  Report: {report}"
+        data, summary = batch.add(name, output_name(name), verify(package, record, reviews))
+        return data["exit_status"], data, summary
 
-    return for_each_package(args, job, on_error={"coverage": {}, "findings": [], "leads": []})
+    empty: dict[str, Any] = {"coverage": {}, "findings": [], "leads": [], "audit": []}
+    status = for_each_package(args, job, on_error=empty, errors=batch.errors)
+    print(printable(batch.close()), file=sys.stderr if args.json else sys.stdout)
+    return status
 
 
 def _out(args: argparse.Namespace) -> Path:

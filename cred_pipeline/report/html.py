@@ -1,69 +1,41 @@
-"""A verification as a self-contained page, and as a few lines for the terminal."""
+"""Fills the templates: the pages, the letter and the terminal's summaries."""
 
-from collections import Counter
-from functools import partial
+import re
 from importlib.metadata import version
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from cred_pipeline.checks.excerpt import excerpt
-from cred_pipeline.review.verification import Verification
+from cred_pipeline.models.budget import dollars
+from cred_pipeline.rbd.record import RECORD_FILE
 from cred_utils import codebook
 
-SHOWN = 10
-_VERDICTS = {
-    "reproduces": "The code was run, and it gives the paper's tables.",
-    "differs": "The code was run, and its tables differ from the paper's.",
-    "fails": "The code does not run to the end.",
-    "not_checked": "Reproduction was not checked.",
-}
+_MARKDOWN = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[-+#>=]|(?<=^\d)[.)](?= )|#$")
 
 
 def render(template: str, **values: Any) -> str:
-    """Every value is escaped, so a package's text stays text."""
-    templates = Environment(loader=PackageLoader("cred_pipeline.report"), autoescape=True, undefined=StrictUndefined)
-    return templates.get_template(template).render(version=version("cred-utils"), **values)
+    """In a page every value is escaped. In the letter it goes through `text` or `fenced`."""
+    shown = _TEMPLATES.get_template(template).render(version=version("cred-utils"), **values)
+    return shown.encode(errors="replace").decode()  # a file name need not be valid UTF-8
 
 
-def report_page(name: str, result: Verification) -> str:
-    return render(
-        "report.html",
-        title=f"CRED report: {name}",
-        result=result,
-        headline=_headline(result),
-        gate=_gate(result),
-        excerpt=partial(excerpt, texts=result.texts),
-        codes=codebook.CODES,
-        chapters=codebook.CHAPTERS,
-        codebook=codebook.VERSION,
-    )
+def _text(value: str) -> str:
+    """One line that Markdown shows as it is."""
+    return _MARKDOWN.sub(r"\\\g<0>", " ".join(value.split()))
 
 
-def summary(name: str, result: Verification) -> str:
-    lines = []
-    for finding in (each.finding for each in result.findings[:SHOWN]):
-        lines.append(f"{finding.file}:{finding.line}  {finding.code or finding.chapter}  {finding.rationale}")
-    if len(result.findings) > SHOWN:
-        lines.append(f"The report has {len(result.findings) - SHOWN} more.")
-    if count := len(result.leads):
-        lines.append(f"Leads, which the files do not settle: {count}. See the report.")
-    if result.unlocated:
-        lines.append(f"Set apart, since the quote is not in the package: {len(result.unlocated)}.")
-    lines += [_gate(result), *result.gaps, *result.masked]
-    opening = [result.warning, _headline(result)] if result.warning else [_headline(result)]
-    return f"{name}: " + "\n  ".join([*opening, *lines])
+def _fenced(quote: str) -> str:
+    """A Markdown code block that nothing in the quote can close."""
+    fence = max(["``", *re.findall(r"`+", quote)], key=len) + "`"
+    return "\n".join([fence, *quote.splitlines(), fence])
 
 
-def _headline(result: Verification) -> str:
-    counts = Counter(each.finding.chapter for each in result.findings)
-    if not counts and not result.compared_something:
-        return "Nothing could be compared."
-    if not counts:
-        return "No findings. That does not verify the paper: the checks cover only part of it."
-    parts = (f"{counts[each]} {title.lower()}" for each, title in codebook.CHAPTERS.items() if counts[each])
-    return f"{counts.total()} finding{'s' if counts.total() > 1 else ''}: {', '.join(parts)}."
-
-
-def _gate(result: Verification) -> str:
-    return f"{_VERDICTS[result.record.verdict]} {result.record.cause}".strip()
+_TEMPLATES = Environment(
+    loader=PackageLoader("cred_pipeline.report"),
+    autoescape=select_autoescape(),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(text=_text, fenced=_fenced, dollars=dollars)
+_TEMPLATES.globals.update(codebook=codebook, RECORD_FILE=RECORD_FILE, audit_headings={}, for_authors=())

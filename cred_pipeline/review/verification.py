@@ -68,9 +68,13 @@ class Verification:
         return self.was_read or any(any(check.checked.values()) for check in self.checks.values())
 
     @property
+    def is_finished(self) -> bool:
+        return all(review.status == "ok" for review in self.reviews.values())
+
+    @property
     def exit_status(self) -> int:
         """0 only if something was compared, all of the job was done, and nothing was found."""
-        if any(review.status != "ok" for review in self.reviews.values()):
+        if not self.is_finished:
             return 2
         if self.findings:
             return 1
@@ -129,14 +133,19 @@ class Verification:
         hidden = {"findings", "located", "candidates"}
         models = {name: {k: v for k, v in asdict(r).items() if k not in hidden} for name, r in self.reviews.items()}
         coverage = {
-            "gate": {"verdict": self.record.verdict, "cause": self.record.cause},
+            "gate": self.record.to_dict(),
+            "manuscript": [source.path for source in self.package.documents],
+            "compared_something": self.compared_something,
+            "was_read": self.was_read,
+            "masked": self.masked,
             "files": list(self.package.sources),
             "checks": checks,
             "models": models,
             "gaps": self.gaps,
         }
         lists = {"findings": self.findings, "leads": self.leads, "unlocated": self.unlocated, "refuted": self.refuted}
-        return {"coverage": coverage} | {name: [each.to_dict() for each in found] for name, found in lists.items()}
+        rest = {"warning": self.warning, "exit_status": self.exit_status, "coverage": coverage, "audit": []}
+        return {name: [each.to_dict() for each in found] for name, found in lists.items()} | rest
 
 
 def verify(package: Package, record: Record, reviews: Mapping[str, Review]) -> Verification:

@@ -74,6 +74,11 @@ def assert_sorted_by_verdict(status, result):
     assert [each["place"]["line"] for each in model["unchecked"]] == [5]
     page = Path(result["report"]).read_text()
     assert all(text in page for text in ("Please say so.", "The weights", "a key or password: a.R:1"))
+    letter, index = Path(result["letter"]).read_text(), Path("cred-report/index.html").read_text()
+    assert all(text in letter for text in ("1. **", "paper.tex, line 3", SENTENCES[0], SENTENCES[3], "Please say so."))
+    assert not any(text in letter for text in ("2. **", SENTENCES[1], SENTENCES[2], "PCI", "severe", "confidence"))
+    assert f'href="{Path(result["report"]).name}"' in index and "1 finding: 1 severe." in index
+    assert "hunter2" not in page + letter + index + json.dumps(result)
 
 
 def test_the_replies_of_these_tests_follow_the_schema():
@@ -92,6 +97,7 @@ def test_a_deep_review_is_two_requests_that_begin_alike_and_are_stored(verify):
     assert service.bodies[0]["response_format"] == service.bodies[1]["response_format"]
     assert (service.bodies[1]["reasoning_effort"], service.bodies[1]["max_tokens"]) == ("high", 900)
     assert result["coverage"]["models"]["local"]["cost_usd"] == pytest.approx(2 * 0.003)
+    assert "$0.006" in Path(result["report"]).read_text()
     assert "second look" in result["said"] and "hunter2" not in service.seen
 
 

@@ -33,7 +33,7 @@ def test_packages_of_one_name_come_in_order_with_reports_of_their_own(tmp_path, 
     assert (status, first["package"], second["findings"]) == (1, str(wrong), [])
     assert (finding["file"], finding["line"], finding["chapter"]) == ("paper.tex", 3, "PTI")
     assert finding["counterpart"]["quote"] in effect_table()
-    assert len(list((tmp_path / "cred-report").glob("*.html"))) == 2
+    assert len(list((tmp_path / "cred-report").glob("*-v1-*.html"))) == 2
 
 
 def test_no_findings_is_never_called_verified(tmp_path, capsys):
