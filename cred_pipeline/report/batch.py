@@ -46,7 +46,7 @@ class Batch:
         for finding in data["findings"]:
             finding.pop("passages", None)
         write_file(page, render("report.html", report=data, stem=stem, pane=partial(pane, contents)))
-        write_file(letter, render("letter.md", report=data))
+        write_file(letter, render("letter.md", report=data, title="" if contents.title_is_guess else data["title"]))
         self.reports.append(data | {"stem": stem})
         return data, render("summary.txt", report=data)
 

@@ -14,6 +14,8 @@ from cred_utils.codebook import Place
 
 Data = dict[str, Any]
 
+_NO_TITLE = {".pdf", ".docx"}  # their text does not mark it
+
 
 class Contents:
     """`data` is the JSON object. `texts` are the package's files, with asterisks in place of each secret."""
@@ -26,6 +28,7 @@ class Contents:
         self._repeats = [re.compile(re.escape(value)) for value in values]
         self.texts = {path: self.hide(text) for path, text in self._real.items()}
         heading = {"title": _title(self.package), "date": date.today().isoformat()}
+        self.title_is_guess = bool(self.package.documents) and self.package.main.suffix in _NO_TITLE
         self.data: Data = self._shown(heading | result.to_dict() | {"record": result.record.text})
 
     def hide(self, text: str) -> str:
@@ -66,7 +69,7 @@ def _title(package: Package) -> str:
     """The title that the manuscript declares, or "". That of a PDF or Word file is its first line."""
     if not package.documents:
         return ""
-    if package.main.suffix in {".pdf", ".docx"}:
+    if package.main.suffix in _NO_TITLE:
         return package.main.text.strip().partition("\n")[0].strip("#* ")[:200]
     for source in package.sources.values():
         if declared := re.match(r"---\n(?:.*\n)*?title: *(.+)", source.text):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cred_pipeline.checks.excerpt import excerpt
 from cred_pipeline.checks.merge import span_of
+from cred_pipeline.checks.places import column_name
 from cred_pipeline.package.tables import Cell, Table, paper_tables, source_tables
 from cred_pipeline.report.contents import Contents, Data, place_of
 
@@ -22,21 +23,24 @@ def pane(contents: Contents, finding: Data, place: Data) -> Data:
     for table in (*paper_tables(package), *loose):
         cells = [cell for row in table.rows for cell in row.cells]
         if quoted := [cell for cell in cells if cell.source.path == file and cell.start < end and start < cell.end]:
-            differing = [cell for cell in cells if any(_is(cell, each) for each in finding["cells"])]
+            differing = [cell for each in finding["cells"] for cell in _cells_of(each, cells)]
             if not finding["cells"]:
                 named = re.findall(r"\d*\.\d+|\d[\d,]*\d", finding["rationale"])
                 differing = [cell for cell in quoted if cell.is_numeric and cell.text.strip("()[]*−-") in named]
             rows = list(_rows(contents, table, quoted, differing))
-            return shown | {"table": {"number": table.number, "caption": contents.hide(table.caption), "rows": rows}}
+            number = None if table in loose else table.number
+            return shown | {"table": {"number": number, "caption": contents.hide(table.caption), "rows": rows}}
     return shown
 
 
-def _is(cell: Cell, differing: Data) -> bool:
-    """After a run, a differing cell's place is its whole line, and its column may be a number or a heading."""
-    for place, text in ((differing["place"], differing["paper"]), (differing["counterpart"], differing["generated"])):
-        if place and (cell.place.file, cell.place.line, cell.text) == (place["file"], place["line"], text):
-            return not differing["column"].isdigit() or differing["column"] in (str(cell.column), *cell.headers)
-    return False
+def _cells_of(differing: Data, cells: list[Cell]) -> list[Cell]:
+    """A place gives only the line. Where a line prints one value twice, the column must settle it."""
+    sides = [(differing["place"], differing["paper"]), (differing["counterpart"], differing["generated"])]
+    wanted = [(place["file"], place["line"], text) for place, text in sides if place]
+    found = [cell for cell in cells if (cell.place.file, cell.place.line, cell.text) in wanted]
+    if len(found) > 1:
+        return [cell for cell in found if differing["column"] in (column_name(cell), str(cell.column))]
+    return found
 
 
 def _rows(contents: Contents, table: Table, quoted: list[Cell], differing: list[Cell]) -> Iterator[Data]:

@@ -58,7 +58,7 @@ class Version:
             return len(self.lines.intersection(report["lines"])) / len(self.lines.union(report["lines"], [""]))
 
         best = reports.get(stem) or max(reports.values(), key=shared)
-        same_title = best["title"] and best["title"] == self.contents.data["title"]
+        same_title = best["title"] == self.contents.data["title"] != "" and not self.contents.title_is_guess
         return best if stem in reports or shared(best) > ALIKE or same_title or (alone and len(reports) == 1) else None
 
     def compare(self, earlier: Data, record: Record) -> Data:
@@ -111,6 +111,8 @@ class Version:
         left = [(self._moved(place), passage) for place, passage in own if not self._changed(place, passage)]
         if old["code"] == "EXE-RUN":
             is_fixed = record.finished and record.verdict != "fails"
+        elif old["file"] == RECORD_FILE:
+            is_fixed = record.verdict == "reproduces"
         elif old["code"] == "EXE-TABLE" and other[0] and other[0]["file"] == RECORD_FILE:
             is_fixed = _reproduces(record, left[0][0]) if left else record.verdict in {"reproduces", "differs"}
         else:

@@ -10,7 +10,7 @@ import pytest
 from cred_pipeline.cli import main
 from tests.documents import pdf
 from tests.mocks import Service
-from tests.packages import document, effect_table, small_package, write_package
+from tests.packages import document, effect_table, small_package, table, write_package
 
 WRONG = "Table~\\ref{tab:main} shows that treated wages rose by 0.25 (SE 0.03)."
 MARKUP = "<img src=x> [a](http://b) ![c](d) *e* _f_ `g` ``` &lt; | ~~h~~"
@@ -92,3 +92,10 @@ def test_a_quote_from_a_pdf_carries_its_page(capsys):
     assert all("paper.pdf, page 2" in text for text in (written("p-*.html"), written("*.md"), capsys.readouterr().out))
     saved = json.loads(written("*.json"))
     assert (saved["findings"][0]["page"], saved["coverage"]["manuscript"]) == (2, ["paper.pdf"])
+
+
+def test_of_two_equal_cells_only_the_one_that_differs_is_marked():
+    ours, theirs = (table(" & A & B", "Treated & 0.254 & 0.317", f"N & 480 & {n}") for n in (480, 470))
+    files = {"paper.tex": document("\\input{t}"), "t.tex": ours, "run.py": f"open('t.tex', 'w').write({theirs!r})\n"}
+    main(["verify", "--trust", str(write_package(Path("p"), files))])
+    assert re.findall(r'class="(\w+)">480', written("p-*.html")) == ["quoted", "differs"]
