@@ -1,6 +1,6 @@
 """The execution check: the gate's record and, where nothing was run, the table files that the package ships."""
 
-from cred_pipeline.checks.execution.rerun import against_rerun, failure
+from cred_pipeline.checks.execution.rerun import against_rerun, failure, line_place
 from cred_pipeline.checks.execution.shipped import against_shipped, differences, is_typed, shipped_tables
 from cred_pipeline.checks.places import table_place
 from cred_pipeline.checks.result import CheckResult, NotChecked
@@ -21,7 +21,7 @@ def check(package: Package, record: Record) -> CheckResult:
     not_checked = []
     with_run = with_file = 0
     for table in paper_tables(package):
-        verdict = verdicts.get((table.source.path, table.source.line_of(table.start)))
+        verdict = verdicts.pop((table.source.path, table.source.line_of(table.start)), None)
         if verdict and (verdict.verdict == "reproduces" or verdict in differing):
             with_run += 1
             continue
@@ -44,6 +44,12 @@ def check(package: Package, record: Record) -> CheckResult:
             not_checked.append(NotChecked(table_place(table), f"{reason} {doubt}"))
         else:
             with_file += 1
+    for other in verdicts.values():  # what the gate compared besides the manuscript's tables
+        if other.verdict == "reproduces" or other in differing:
+            with_run += 1
+        else:
+            reason = f"{other.name} was not compared with a run of the code ({other.cause or record.cause})."
+            not_checked.append(NotChecked(line_place(package, other.file, other.line, other.name), reason))
     failures = [failure(package, record)] if record.verdict == "fails" else []
     return CheckResult(
         findings=(*failures, *cells),

@@ -24,10 +24,10 @@ def against_rerun(package: Package, record: Record, table: TableVerdict) -> tupl
     cells = tuple(
         DifferingCell(
             row=cell.row,
-            column=str(cell.column),
+            column=cell.heading or (str(cell.column) if cell.column else ""),
             paper=cell.paper,
             generated=cell.generated,
-            place=package.sources[cell.file].line_place(cell.line, MAX_QUOTE),
+            place=line_place(package, cell.file, cell.line, cell.paper),
         )
         for cell in table.cells
     )
@@ -36,10 +36,17 @@ def against_rerun(package: Package, record: Record, table: TableVerdict) -> tupl
         place, line = cells[0].place, describe_cell(table.cells[0])
         rationale = f"{opening}. {list_cells(cells, 'the run')}"
     else:
-        place, line = package.sources[table.file].line_place(table.line, MAX_QUOTE), describe_table(table)
+        place, line = line_place(package, table.file, table.line, table.name), describe_table(table)
         rationale = f"{opening}: {table.cause}."
     finding = Finding.at(place, "EXE-TABLE", rationale, confidence=CONFIDENCE, counterpart=_in_record(record, line))
     return finding, cells
+
+
+def line_place(package: Package, file: str, line: int, otherwise: str) -> Place:
+    """A line of the package. `otherwise` is the quote for a file that is no source, such as a spreadsheet."""
+    if file not in package.sources:
+        return Place(file, line, otherwise)
+    return package.sources[file].line_place(line, MAX_QUOTE)
 
 
 def _in_record(record: Record, line: str) -> Place:

@@ -17,6 +17,7 @@ from cred_pipeline.package.numbers import Number
 from cred_pipeline.package.tables import Cell, Row, Table
 
 _ENCLOSURES = {"(": r"parenthes|round bracket", "[": r"(?<!round )bracket", "±": "±"}
+_LOOSEST_LEGEND = {1: 0.1, 2: 0.05, 3: 0.01}  # for a table with none; it never makes a finding about stars
 _INLINE = re.compile(r"[^(\[±]*[0-9][^(\[±a-zA-Z]*([(\[±])[^(\[±a-zA-Z]*")
 
 
@@ -185,14 +186,15 @@ def _stars_show_errors(entries: list[Entry]) -> bool:
     as_error, as_t, as_p = [], [], []
     for entry in entries:
         unknown = entry.statistics.get(UNKNOWN)
-        if not unknown or not entry.star_level:
+        level = entry.star_level if entry.table.legend else _LOOSEST_LEGEND.get(entry.cell.stars)
+        if not unknown or not level:
             continue
         enclosed = size(unknown.number)
-        next_level = next((float(level) for count, level in entry.table.legend.items() if count > entry.cell.stars), 0)
+        next_level = next((float(each) for count, each in entry.table.legend.items() if count > entry.cell.stars), 0)
         p = two_sided_p(size(entry.estimate).over(enclosed))
-        as_error.append(p.low <= entry.star_level and p.high >= next_level)
-        as_t.append(two_sided_p(enclosed).low <= entry.star_level)
-        as_p.append(enclosed.low <= entry.star_level)
+        as_error.append(p.low <= level and p.high >= next_level)
+        as_t.append(two_sided_p(enclosed).low <= level)
+        as_p.append(enclosed.low <= level)
     return all(as_error) and not all(as_t) and not all(as_p)
 
 

@@ -54,8 +54,9 @@ def _is_same_size(said: Number, printed: Number) -> bool:
 
 
 def _is_quoted(said: Number, printed: Number, digits: int) -> bool:
-    """Whether the two agree as they stand, in enough digits to rule out chance."""
-    return said.agrees(printed) and min(len(each.value.as_tuple().digits) for each in (said, printed)) >= digits
+    """Whether the two agree in enough digits to rule out chance. The text may put a minus into words."""
+    agrees = said.agrees(printed) or said.agrees(abs(printed))
+    return agrees and min(len(each.value.as_tuple().digits) for each in (said, printed)) >= digits
 
 
 def _has_quoted_error(quote: Quote, entry: Entry, digits: int) -> bool:

@@ -42,6 +42,7 @@ def run(tmp_path):
     [
         ("The effect is $-0.346$ (standard error 0.097).", "has a standard error of 0.0614"),
         ("The effect is $-0.346$ log points, with a standard error of 0.097.", "has a standard error of 0.0614"),
+        ("Wages fall by 0.346 (s.e. 0.097).", "has a standard error of 0.0614"),
         ("Column (2) gives $-0.35$ (s.e.: 0.09).", "has a standard error of 0.0614"),
         ("The effect is $-0.346$ ($t = -8.20$).", "|t| = 5.62 to 5.65"),
         ("The effect is $-0.346$ (SE = 0.061, $N = 5{,}735$).", "has N = 5375"),
@@ -119,6 +120,22 @@ def test_only_a_papers_single_table_needs_no_citation(run):
     assert run(text, MAIN + table(" & Mean", "Age & 41.2", label="tab:means")).findings == ()
 
 
+@pytest.mark.parametrize(
+    ("text", "tables", "count"),
+    [
+        (r"\newcommand{\bT}{$-0.346$}\newcommand{\seT}{0.097} The effect is \bT{} (SE \seT).", MAIN, 1),
+        (r"\newif\ifold\oldfalse \ifold The effect is $-0.346$ (SE 0.097). \fi", MAIN, 0),
+    ],
+)
+def test_only_what_is_printed_is_checked(run, text, tables, count):
+    assert len(run(text, tables).findings) == count
+
+
+def test_a_package_without_a_manuscript_has_nothing_to_check(tmp_path):
+    result = check(read_package(write_package(tmp_path, {"run.py": "x = 1"})))
+    assert result.findings == result.not_checked == () and not any(result.checked.values())
+
+
 def test_a_panel_holds_for_the_next_sentence(run):
     panels = [r"\multicolumn{3}{l}{Panel A: Hours}", *ROWS[1:3], r"\multicolumn{3}{l}{Panel B: Pay}", *ROWS[3:5]]
     text = r"Panel %s of Table~\ref{tab:main} is next. In column (2), the effect is $-0.346$ (SE 0.061)."
@@ -133,6 +150,8 @@ def test_a_panel_holds_for_the_next_sentence(run):
         (["Subsidy & $-0.346 \\pm 0.061$"], r"Estimates $\pm$ standard errors.", "SE 0.097"),
         (["Subsidy & $-$0.346*** (0.061)"], NOTES, "SE 0.097"),
         (["Subsidy & $-$0.346***", " & (0.061)"], LEGEND, "SE 0.097"),
+        (["Subsidy & $-$0.346***", " & (0.061)"], "", "SE 0.097"),
+        (["Subsidy & $-0{,}346^{***}$", " & $(0{,}061)$"], NOTES, "SE 0.097"),
         (["Subsidy & $-$0.346***", " & t = $-$5.672"], LEGEND, "$t = -8.20$"),
         (["Subsidy & $-$0.346***", " & (5.67)"], f"Absolute $t$ statistics in parentheses. {LEGEND}", "$t = -8.20$"),
     ],
@@ -151,11 +170,12 @@ def test_unnamed_parentheses_are_not_taken_for_standard_errors(run, under):
 
 def test_the_text_can_show_what_parentheses_hold(run):
     wrong = CITE + "The effect is $-0.346$ (SE = 0.097)."
-    assert run(wrong, table(*ROWS)).findings == ()
-    assert len(run(f"{wrong} Without controls it is 0.172 (SE = 0.081).", table(*ROWS)).findings) == 1
+    bare = table(*ROWS).replace("*", "")
+    assert run(wrong, bare).findings == ()
+    assert len(run(f"{wrong} Without controls it is 0.172 (SE = 0.081).", bare).findings) == 1
 
 
-@pytest.mark.parametrize("notes", [NOTES])
+@pytest.mark.parametrize("notes", [NOTES, rf"\caption*{{{NOTES}}}"])
 def test_stars_that_claim_too_much_are_found(run, notes):
     (found,) = run("", table(*ROWS, notes=notes).replace("0.027", "0.027***")).findings
     assert found.code == "PTI-SIG" and "0.027 / 0.033" in found.rationale and "0.027***" in found.quote
@@ -203,3 +223,17 @@ def test_true_statistics_never_conflict_however_they_are_rounded(run, b, se, df,
 @pytest.mark.parametrize("host", HOSTS, ids=lambda host: host.name)
 def test_the_bundled_hosts_are_clean(host):
     assert check(read_package(host)).findings == ()
+
+
+@pytest.mark.parametrize("wrapper", [r"\input{#1}", r"\csname @@input\endcsname #1 "])
+def test_a_table_behind_a_wrapper_is_compared(tmp_path, wrapper):
+    style = r"\newcommand{\results}[1]{\begin{tabular}{lcc}" + wrapper + r"\end{tabular}}"
+    body = r"The effect is $-0.346$ (SE 0.097). \begin{table}\caption{Effects}\results{rows}\end{table}"
+    files = {
+        "paper.tex": document(body).replace(r"\begin{document}", r"\usepackage{own}\begin{document}"),
+        "own.sty": style,
+        "rows.tex": " \\\\\n".join(ROWS),
+        "README.tex": document("Run the scripts in order."),
+    }
+    (found,) = check(read_package(write_package(tmp_path, files))).findings
+    assert (found.file, found.counterpart.file) == ("paper.tex", "rows.tex")
