@@ -29,7 +29,7 @@ from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.runtime import sandbox
 from cred_pipeline.runtime.jobs import Executor
 
-TOOLS = Path(__file__).resolve().parents[1] / "build" / "tools"
+TOOLS = (Path(__file__).parents[1] / "build" / "tools").resolve()
 PROGRAMS = {"claude-code": TOOLS / "clis/node_modules/.bin/claude", "codex": TOOLS / "clis/node_modules/.bin/codex"}
 _CHAT_TEMPLATE = (
     "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
@@ -109,6 +109,10 @@ class Http:
 
 def error(code, message, *, inner=None, headers=None):
     return Http(code, {"error": {"message": message, "code": inner or code}}, headers or {})
+
+
+def files_hold(folder, text):
+    return any(text.encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file())
 
 
 def question(text="Hello.", **options):
@@ -246,6 +250,8 @@ def _messages(turn, body):
 
 
 def _responses(turn, body):
+    if isinstance(turn, Run) and not body.get("stream"):
+        turn = Tool("shell", {"command": turn.command})
     if isinstance(turn, Run) and body.get("tools"):
         turn = Tool("exec_command", {"cmd": turn.command})
     if isinstance(turn, Run):  # newer models call their tools from JavaScript
@@ -266,6 +272,9 @@ def _responses(turn, body):
     }
     response = {"id": _id("resp"), "usage": usage}
     reason = {"length": "max_output_tokens", "content_filter": "content_filter"}.get(getattr(turn, "finish", None))
+    if not body.get("stream"):
+        thought = {"type": "reasoning", "id": _id("rs"), "summary": [], "encrypted_content": "sealed"}
+        return Http(200, response | {"output": [thought, item], "incomplete_details": reason and {"reason": reason}})
     return events(
         {"type": "response.created", "response": {"id": response["id"]}},
         {"type": "response.output_item.done", "item": {"id": _id("item"), **item}},

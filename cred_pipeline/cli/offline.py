@@ -26,27 +26,32 @@ def run(args: argparse.Namespace) -> int:
     from cred_pipeline.benchmark.catalogue import is_public
     from cred_pipeline.models import offline
     from cred_pipeline.models.spec import ModelSpec
-    from cred_pipeline.runtime.files import keep_private
     from cred_pipeline.study import load_study
 
     study = load_study(study_file(args))
     specs = [each for each in (*study.configurations, *study.agency.models) if isinstance(each, ModelSpec)]
     if not any(spec.route == "offline" for spec in specs):
         raise CredError(f"The study '{study.name}' has no model with `route: offline`. Name another with --study.")
-    exports = study.build / offline.FOLDER
+    exports = study.model_access("").export_folder
     source = args.source or exports
     if args.source and not source.exists():
         raise CredError(f"{source} does not exist.")
-    result = offline.import_replies(source, exports=exports, study_folder=study.folder, specs=specs)
+    is_private = not is_public(study)
+    folders = [offline.replies_folder(study.folder, spec) for spec in specs if spec.route == "offline"]
+    for folder in folders:
+        offline.protect(folder)
+    try:
+        result = offline.import_replies(source, exports=exports, study_folder=study.folder, specs=specs)
+    finally:
+        for folder in folders:
+            offline.protect(folder, hide=is_private)
+    for path in result.passed_over:
+        print(f"Passed over {path}: a reply is named ID/reply.txt or ID.txt.", file=sys.stderr)
     if not (result.stored or result.known or result.refused):
         raise CredError(
             f"{source} holds no reply. `cred run` exports the requests to {exports}. "
             "Save each answer as reply.txt beside its PROMPT.md."
         )
-    if not is_public(study):
-        folders = (offline.replies_folder(study.folder, spec) for spec in specs if spec.route == "offline")
-        for folder in filter(Path.is_dir, folders):
-            keep_private(folder, "????????????????.txt", offline.INDEX)
     for reason in result.refused:
         print(f"Refused {reason}", file=sys.stderr)
     print(

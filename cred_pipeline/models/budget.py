@@ -1,7 +1,6 @@
 """Keeps spending under a budget, across threads, processes and the workers of a cluster."""
 
 import threading
-import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from cred_pipeline.models.prices import Prices, Usage
 from cred_pipeline.models.spec import ModelSpec
+from cred_pipeline.runtime.jobs import pause
 from cred_pipeline.runtime.store import Store
 from cred_utils.errors import CredError
 
@@ -80,16 +80,24 @@ class Budget:
         try:
             with FileLock(self._sign_of_life(name)):
                 while not self._set_aside(spec, name, most):
-                    time.sleep(0.05)
+                    pause(0.05)
                 try:
                     yield bill
                 finally:
                     cost = most if bill.usage is None else self._cost(spec, bill.usage)
-                    with self._ledger() as ledger:
-                        ledger["spent_usd"] += max(cost, bill.reported_usd)
-                        ledger["in_flight"].pop(name, None)
+                    self._settle(name, max(cost, bill.reported_usd))
         finally:
             self._sign_of_life(name).unlink(missing_ok=True)
+
+    def _settle(self, name: str, cost: float) -> None:
+        """A full disk must not cost the reply. The cost then waits in a file's name, which takes no room."""
+        try:
+            with self._ledger() as ledger:
+                ledger["spent_usd"] += cost
+                ledger["in_flight"].pop(name, None)
+        except (CredError, OSError):
+            with suppress(OSError):
+                self._sign_of_life(name).rename(self.folder / f"{name}_{cost}.cost")
 
     def _cost(self, spec: ModelSpec, usage: Usage) -> float:
         return self.prices.cost(spec, [usage]) or 0.0
@@ -109,10 +117,12 @@ class Budget:
         return False
 
     def _charge_abandoned(self, ledger: dict[str, Any]) -> None:
-        """A request whose process was killed may still have been billed."""
+        """A request whose process was killed may still have been billed, so it is charged in full."""
+        costs = dict(path.stem.split("_") for path in self.folder.glob("*.cost"))
         for name in list(ledger["in_flight"]):
             with suppress(Timeout), FileLock(self._sign_of_life(name), timeout=0):
-                ledger["spent_usd"] += ledger["in_flight"].pop(name)
+                most = ledger["in_flight"].pop(name)
+                ledger["spent_usd"] += float(costs.get(name, most))
 
     def _sign_of_life(self, name: str) -> Path:
         return self.folder / f"{name}.lock"

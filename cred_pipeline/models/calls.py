@@ -102,7 +102,8 @@ class Reply:
 
     `usages` has one entry for each request to the service, and is None if any is unknown. `time_limit` is set if
     that many seconds ended the call. With a shell, `files` holds the text files that the model added or changed.
-    `raw` is what the service or the harness sent.
+    `raw` is what the service or the harness sent. If `cost_is_estimate`, the tokens were counted from the text, and
+    the cost leaves out reasoning.
     """
 
     status: Status

@@ -11,6 +11,7 @@ import shlex
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -54,6 +55,13 @@ def check(spec: ModelSpec, *, earlier: str | None = None) -> str:
             f"The stored replies of {spec.name} came from {spec.route} {earlier}, and {program} is {version}. Point "
             f"`program` at {earlier} to go on, or set `harness_version: {version}` to make all its calls again."
         )
+    if spec.route == "codex" and re.match(r"gpt-\d|o\d", spec.model):
+        known = _codex_models(program, version)
+        if known and not spec.model.startswith(known):
+            raise CredError(
+                f"{spec.name}: codex {version} does not know {spec.model}, and would run it without its editing tool. "
+                f"Point `program` at a version that does, use `route: openai`, or choose from {', '.join(known)}."
+            )
     return version
 
 
@@ -82,6 +90,7 @@ def call(spec: ModelSpec, request: Request, budget: Budget) -> Reply:
                 env=env | {"SHELL": "/bin/bash"},
                 mounts=mounts,
             )
+            waited = time.monotonic() - (traffic.waiting_since or time.monotonic())
         files = changed_files(folder, request.files) if request.shell else {}
     events = [event for line in outcome.output.split("\n") if (event := parse_object(line))]
     transcript = _transcript(spec, events)
@@ -89,7 +98,8 @@ def call(spec: ModelSpec, request: Request, budget: Budget) -> Reply:
     status: Any = "ok"
     if traffic.stop:
         raise traffic.stop
-    if outcome.limit and traffic.usages:
+    # An agent that spent most of its time on one request was kept waiting, which is no miss.
+    if outcome.limit and any(traffic.usages) and waited < seconds / 2:
         status, detail = "failed", f"Stopped at the {outcome.limit} limit, after {outcome.seconds:.0f} seconds."
     elif traffic.verdict == "later" or outcome.limit:
         raise Unanswered(f"{spec.name} gave no answer at {spec.endpoint} ({traffic.detail or 'it ran out of time'})")
@@ -98,6 +108,8 @@ def call(spec: ModelSpec, request: Request, budget: Budget) -> Reply:
         raise CredError(f"{spec.route} {version} ended before it called {spec.model}: {said}")
     elif traffic.verdict != "ok":
         status, detail = traffic.verdict, traffic.detail
+    elif not (text.strip() or any(role == "command" for role, _ in transcript)):
+        raise Unanswered(f"{spec.name} gave an empty reply at {spec.endpoint}")
     elif not outcome.ok:
         status, detail = "failed", f"{spec.route} ended with exit code {outcome.exit_code}. {text[:300]}"
     return Reply(
@@ -229,14 +241,25 @@ def _mounted(program: Path) -> tuple[list[str], str]:
     return ["--ro-bind", str(shown), str(inside)], str(inside / program.relative_to(shown))
 
 
+def _ask_program(program: Path, *arguments: str) -> sandbox.Outcome:
+    mounts, inside = _mounted(program)
+    limits = sandbox.Limits(seconds=60, kept_characters=20_000_000)
+    with tempfile.TemporaryDirectory() as folder:
+        return sandbox.run([inside, *arguments], Path(folder), limits=limits, mounts=mounts)
+
+
 @cache
 def _version(program: Path, modified: int) -> str:
-    mounts, inside = _mounted(program)
-    with tempfile.TemporaryDirectory() as folder:
-        outcome = sandbox.run([inside, "--version"], Path(folder), limits=sandbox.Limits(seconds=60), mounts=mounts)
+    outcome = _ask_program(program, "--version")
     if outcome.ok and (match := re.search(r"\d+\.\d+\.\d+\S*", outcome.output)):
         return match[0]
     raise CredError(f"{program} does not start in the sandbox: {outcome.output.strip()[-300:]}")
+
+
+@cache
+def _codex_models(program: Path, version: str) -> tuple[str, ...]:
+    """The models that this Codex has settings for. Empty if it is too old to say."""
+    return tuple(re.findall(r'"slug": ?"([^"]+)"', _ask_program(program, "debug", "models", "--bundled").output))
 
 
 def _socat() -> str | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from cred_pipeline.models import offline
+from cred_pipeline.models import offline, stored
 from cred_pipeline.models.budget import move_ledger
 from cred_pipeline.runtime.files import keep
 
@@ -22,6 +22,7 @@ def kept_folder(output: Path) -> Path:
     if (build / REPLIES).is_dir() or (link.is_dir() and not link.is_symlink()):
         with FileLock(kept / "moving.lock"):
             move_ledger(build / REPLIES / LEDGER, kept / REPLIES / LEDGER)
+            shutil.rmtree(kept / REPLIES / stored.INDEX, ignore_errors=True)  # it does not cover these replies
             _move(build / REPLIES, kept / REPLIES)
             if not link.is_symlink():
                 _move(link, kept / offline.FOLDER)

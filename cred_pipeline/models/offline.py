@@ -19,16 +19,18 @@ from cred_pipeline.models.calls import Reply, Request
 from cred_pipeline.models.faults import parse_object
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.models.workspace import write_workspace
-from cred_pipeline.runtime.files import read_text, write_file
+from cred_pipeline.runtime.files import keep, read_text, restore, write_file
 from cred_pipeline.runtime.store import digest
 from cred_utils.errors import CredError
 
 FORMAT = "1"
-FOLDER = "offline"  # under a study's build folder, where `cred import` looks for open requests
+FOLDER = "offline"  # under a study's kept folder, where `cred import` looks for open requests
 INDEX = "index.csv"
 _COLUMNS = ("format", "request", "tied_to", "label", "replicate", "reply_sha256")
 _TICKET = "request.json"  # present while the last run still wants the reply
+_ID = re.compile(r"[0-9a-f]{16}")
 _SUFFIXES = {".txt", ".json", ".md"}
+_PRIVATE = ("????????????????.txt", INDEX)
 
 
 def stored_reply(folder: Path, request: Request) -> Reply | None:
@@ -43,6 +45,16 @@ def stored_reply(folder: Path, request: Request) -> Reply | None:
     if _fingerprint(text) != row["reply_sha256"]:
         raise CredError(f"{path} was edited after it was imported. Restore it, or delete it to be asked again.")
     return Reply(status="ok", text=text)
+
+
+def protect(folder: Path, *, hide: bool = False) -> None:
+    """Keep a folder of imported replies safe from `git clean`. It stays hidden from git while it has its rule."""
+    restore(folder)
+    rules = folder / ".gitignore"
+    if hide or (rules.is_file() and _PRIVATE[0] in read_text(rules).splitlines()):
+        keep(folder, *_PRIVATE)
+    else:
+        keep(folder)
 
 
 def requests_folder(export_folder: Path, spec: ModelSpec) -> Path:
@@ -68,12 +80,12 @@ def withdraw(export_folder: Path, spec: ModelSpec) -> None:
 
 
 def sweep(export_folder: Path, spec: ModelSpec, replies: Path) -> int:
-    """Remove closed requests, except any with a reply that was never imported, and count the open ones."""
+    """Remove closed requests, except any with a file that was never imported, and count the open ones."""
     waiting = 0
     for folder in requests_folder(export_folder, spec).glob("?" * 16 + "/"):
         if (folder / _TICKET).is_file():
             waiting += 1
-        elif all(_holds(replies / f"{folder.name}.txt", path) for _, path in _reply_files(folder)):
+        elif all(_holds(replies / f"{folder.name}.txt", path) for path in _added_files(folder)):
             shutil.rmtree(folder)
     return waiting
 
@@ -84,6 +96,7 @@ class Imported:
     known: int = 0
     waiting: int = 0
     refused: list[str] = field(default_factory=list)
+    passed_over: list[Path] = field(default_factory=list)
 
 
 def import_replies(source: Path, *, exports: Path, study_folder: Path, specs: Sequence[ModelSpec]) -> Imported:
@@ -96,7 +109,11 @@ def import_replies(source: Path, *, exports: Path, study_folder: Path, specs: Se
         if ticket.get("format") == FORMAT and (place := places.get((ticket["name"], ticket["replies"]))):
             asked.setdefault(path.parent.name, {})[place] = ticket
     result = Imported()
-    for name, path in _reply_files(source):
+    for path in _added_files(source):
+        name = path.absolute().parent.name if path.name.lower().startswith("reply.") else path.stem
+        if not _ID.fullmatch(name) or path.suffix.lower() not in _SUFFIXES:
+            result.passed_over.append(path)
+            continue
         named = [spec for spec in specs if requests_folder(Path(), spec).name in path.absolute().parts] or specs
         folders = list(dict.fromkeys(replies_folder(study_folder, spec) for spec in named))
         if len(wanting := [folder for folder in folders if folder in asked.get(name, {})]) > 1:
@@ -123,11 +140,17 @@ def replies_folder(study_folder: Path, spec: ModelSpec) -> Path:
     return study_folder / Path(spec.replies or "").expanduser()
 
 
-def _reply_files(source: Path) -> Iterator[tuple[str, Path]]:
-    for path in [source] if source.is_file() else sorted(source.rglob("*")):
-        name = path.absolute().parent.name if path.name.lower().startswith("reply.") else path.stem
-        if re.fullmatch(r"[0-9a-f]{16}", name) and path.suffix.lower() in _SUFFIXES and path.is_file():
-            yield name, path
+def _added_files(source: Path) -> Iterator[Path]:
+    """The files at or under `source`, but for those of the requests themselves and of git."""
+    if source.is_file():
+        yield source
+    elif source.is_dir():
+        is_request = _ID.fullmatch(source.absolute().name)
+        for path in sorted(source.iterdir()):
+            if path.name == "workspace" and is_request:
+                yield from sorted(path.glob("reply.txt"))  # saved one folder too deep
+            elif path.name not in {".git", ".gitignore", "PROMPT.md", _TICKET}:
+                yield from _added_files(path)
 
 
 def _holds(stored: Path, reply: Path) -> bool:

@@ -1,6 +1,7 @@
 """Turns recorded tokens into dollars, at the prices of a stated date."""
 
 import datetime
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +11,8 @@ from pydantic import NonNegativeFloat
 
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.runtime.settings import Settings
+
+_PIECE = re.compile(r" ?[^\W\d_]+|\d{1,3}| ?[^\s\w]{1,2}|_|\s+")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +27,11 @@ class Usage:
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: count + getattr(other, name) for name, count in vars(self).items()})
+
+
+def count_tokens(text: str) -> int:
+    """An estimate that needs no vocabulary: a word, three digits, two marks or a run of spaces is one token."""
+    return len(_PIECE.findall(text))
 
 
 def read_usage(reported: Any) -> Usage | None:
@@ -82,9 +90,12 @@ class Prices(Settings):
     date: datetime.date = datetime.date(2026, 12, 1)
     overrides: dict[str, Rate] = {}
 
+    def stated(self, spec: ModelSpec) -> Rate | None:
+        return self.overrides.get(spec.name) or self.overrides.get(spec.model)
+
     def cost(self, spec: ModelSpec, usages: Iterable[Usage]) -> float | None:
         """Dollars for one usage for each request, since long requests may cost more a token. None if unknown."""
-        if rate := self.overrides.get(spec.name) or self.overrides.get(spec.model):
+        if rate := self.stated(spec):
             return sum(map(rate.cost, usages))
         listed = _listed(spec)
         return None if listed is None else sum(self._listed_cost(*listed, usage) for usage in usages)
@@ -108,15 +119,13 @@ def context_window(spec: ModelSpec) -> int | None:
     return listed[1].context_window if listed else spec.context_tokens
 
 
-def output_limit(spec: ModelSpec) -> int:
-    return spec.max_tokens
-
-
 @cache
 def _listed(spec: ModelSpec) -> tuple[Any, Any] | None:
     """The table's provider and model. A loopback server may be a proxy, so its model is looked up by name."""
     from genai_prices.data_snapshot import get_snapshot  # slow to import
 
+    if spec.is_ollama:
+        return None
     by_name = spec.is_local or spec.route == "offline"
     provider = "openrouter" if by_name and "/" in spec.model else None
     try:

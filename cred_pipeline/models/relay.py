@@ -4,6 +4,7 @@ import http.client
 import json
 import socketserver
 import threading
+import time
 import urllib.error
 import urllib.request
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from typing import Any
 
 from cred_pipeline.models.budget import Bill, Budget
 from cred_pipeline.models.calls import Status
-from cred_pipeline.models.faults import api_key, explain, judge, parse_object, without_key
+from cred_pipeline.models.faults import LONGEST_WAIT, api_key, asked_wait, explain, judge, parse_object, without_key
 from cred_pipeline.models.prices import Usage, read_usage
 from cred_pipeline.models.spec import ModelSpec
 from cred_utils.errors import CredError
@@ -23,8 +24,8 @@ from cred_utils.errors import CredError
 SUBSCRIPTION_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
 
 _NOT_PASSED = {"host", "connection", "content-length", "accept-encoding", "authorization", "x-api-key"}
-_PASSED_BACK = ("content-type", "retry-after")
 _SERVER_TOOLS = ("web_", "mcp", "code_", "file_search", "image_generation")
+_LAST_EVENTS = {"message_stop", "message", "response.completed", "response.incomplete"}
 _ENDINGS: dict[str, Status] = {"refusal": "refused", "content_filter": "refused"}
 _ENDINGS |= {"max_tokens": "truncated", "max_output_tokens": "truncated", "model_context_window_exceeded": "too_long"}
 _ERROR_CODES = {"rate_limit_exceeded": 429, "rate_limit_error": 429, "authentication_error": 401}
@@ -34,7 +35,11 @@ _LAST_WORDS = 5  # seconds to wait for a request that outlives its harness
 
 @dataclass
 class Traffic:
-    """What the relay saw. `verdict` and `detail` are those of the last request, and `stop` must end the run."""
+    """What the relay saw. `verdict` and `detail` are those of the last request, and `stop` must end the run.
+
+    `waiting_since` is when the harness first asked for a reply that it has not yet got, and `not_before` is the end of
+    a wait that the service asked for.
+    """
 
     spec: ModelSpec
     budget: Budget
@@ -44,6 +49,9 @@ class Traffic:
     detail: str = ""
     stop: CredError | None = None
     model: str | None = None
+    waiting_since: float | None = None
+    not_before: float = 0.0
+    over: threading.Event = field(default_factory=threading.Event)
     busy: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -57,6 +65,7 @@ def relay(socket: Path, spec: ModelSpec, budget: Budget, *, seconds: float) -> I
         try:
             yield traffic
         finally:
+            traffic.over.set()
             server.shutdown()
             if not traffic.busy.acquire(timeout=_LAST_WORDS):
                 traffic.usages.append(None)
@@ -89,7 +98,8 @@ class _Handler(BaseHTTPRequestHandler):
         if not traffic.busy.acquire(timeout=traffic.seconds):
             return None
         try:
-            if traffic.stop is None:
+            is_over = traffic.over.wait(max(0.0, traffic.not_before - time.monotonic()))
+            if traffic.stop is None and not is_over:
                 _check_effort(traffic.spec, body)
                 with traffic.budget.charge(traffic.spec, request_bytes=len(data)) as bill:
                     return self._forward(data, bill)
@@ -110,13 +120,19 @@ class _Handler(BaseHTTPRequestHandler):
         url += self.path if spec.route == "claude-code" else self.path.removeprefix("/v1")
         opener = urllib.request.build_opener(_NoRedirect, urllib.request.ProxyHandler({} if spec.is_local else None))
         traffic.verdict, traffic.detail = "later", "the reply broke off"
+        traffic.waiting_since = traffic.waiting_since or time.monotonic()
         try:
             with opener.open(urllib.request.Request(url, data, headers), timeout=traffic.seconds) as response:
                 self._stream(response, bill)
         except urllib.error.HTTPError as fault:
             bill.usage = Usage()
             self._judge(fault.code, said := without_key(fault.read().decode(errors="replace"), spec))
-            self._begin(fault.code, fault.headers)
+            code = fault.code
+            if traffic.verdict == "later":
+                wait = asked_wait({"retry-after": fault.headers.get("retry-after", "")}, said)
+                traffic.not_before = time.monotonic() + wait
+                code = 503 if wait <= LONGEST_WAIT else 400  # both harnesses retry the first, and neither the second
+            self._begin(code, fault.headers)
             self._write(said.encode())
         except urllib.error.URLError as fault:  # the request was never sent in full
             bill.usage, traffic.detail = Usage(), str(fault.reason)
@@ -135,9 +151,8 @@ class _Handler(BaseHTTPRequestHandler):
                 event = parse_object(text.removeprefix("data:"))
                 inner = _part(event, "message") or _part(event, "response") or event
                 counts |= {name: value for name, value in _part(inner, "usage").items() if value is not None}
-                ending = (_part(event, "delta") or inner).get("stop_reason") or _part(inner, "incomplete_details").get(
-                    "reason"
-                )
+                ending = (_part(event, "delta") or inner).get("stop_reason")
+                ending = ending or _part(inner, "incomplete_details").get("reason")
                 verdict = _ENDINGS.get(str(ending), verdict)
                 if error := _part(inner, "error") or (event if event.get("type") == "error" else None):
                     bill.usage = read_usage(counts) or Usage()
@@ -145,18 +160,11 @@ class _Handler(BaseHTTPRequestHandler):
                     self._judge(code, json.dumps({"error": error}))
                     self._write(f"{text}\n".encode())
                     return
-                if not is_whole and event.get("type") in {
-                    "message_stop",
-                    "message",
-                    "response.completed",
-                    "response.incomplete",
-                }:
+                if not is_whole and event.get("type") in _LAST_EVENTS:
                     bill.usage, is_whole = read_usage(counts), True
                     traffic.usages.append(bill.usage)
-                    traffic.verdict, traffic.detail = (
-                        verdict,
-                        f"The service's last reply was {verdict.replace('_', ' ')}.",
-                    )
+                    traffic.verdict, traffic.waiting_since = verdict, None
+                    traffic.detail = f"The service's last reply was {verdict.replace('_', ' ')}."
                 if not self._write(text.encode()):
                     break
         if counts and not is_whole:
@@ -167,14 +175,14 @@ class _Handler(BaseHTTPRequestHandler):
         traffic.verdict, traffic.detail = judge(traffic.spec, code, body), explain(code, body)
 
     def _refuse(self, code: int, message: str) -> None:
-        self._begin(code, {"content-type": "application/json"})
+        self._begin(code, {})
         self._write(
             json.dumps({"type": "error", "error": {"type": "invalid_request_error", "message": message}}).encode()
         )
 
     def _begin(self, code: int, headers: Any) -> None:
-        lines = [f"HTTP/1.0 {code} -", *(f"{name}: {headers[name]}" for name in _PASSED_BACK if name in headers)]
-        self._write("\r\n".join([*lines, "", ""]).encode())
+        content_type = headers.get("content-type", "application/json")
+        self._write(f"HTTP/1.0 {code} -\r\ncontent-type: {content_type}\r\n\r\n".encode())
 
     def _write(self, data: bytes) -> bool:
         """False if the harness has gone."""

@@ -35,7 +35,7 @@ class ModelSpec(Settings):
     open_weights: bool | None = None
     release_date: datetime.date | None = None
 
-    max_tokens: PositiveInt = 16_000
+    max_tokens: PositiveInt = 32_000  # OpenAI advises at least 25,000 for a model that reasons
     context_tokens: PositiveInt | None = None
     temperature: NonNegativeFloat | None = None
     structured_output: bool = True
@@ -99,6 +99,12 @@ class ModelSpec(Settings):
             return ipaddress.ip_address(self.host).is_loopback
         except ValueError:
             return self.host == "localhost"
+
+    @property
+    def is_ollama(self) -> bool:
+        """Whether Ollama runs this model on this machine, going by its usual port or a name such as qwen3:14b."""
+        is_tagged = ":" in self.model and "/" not in self.model
+        return self.is_local and (is_tagged or urlsplit(self.endpoint).port == 11434)
 
     @property
     def key_variable(self) -> str:

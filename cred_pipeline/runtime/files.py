@@ -9,7 +9,7 @@ import sys
 import tempfile
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -57,6 +57,27 @@ def write_file(path: Path, content: str | bytes) -> None:
         if draft.exists():
             draft.unlink()
         raise CredError(f"Cannot write {path}: {fault.strerror}.") from fault
+
+
+@contextmanager
+def reserved(path: Path, size: int) -> Iterator[Callable[[str], None]]:
+    """Take `size` bytes of the disk now, and yield a function that writes `path` into them, even if it has filled."""
+    draft = path.with_suffix(".part")
+
+    def write(text: str) -> None:
+        with draft.open("r+b") as stream:
+            stream.write(text.encode())
+            stream.truncate()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+
+    try:
+        draft.write_bytes(bytes(size))
+        yield write
+    except OSError as fault:
+        raise CredError(f"Cannot write {fault.filename or path}: {fault.strerror}.") from fault
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -2,10 +2,11 @@
 
 import os
 import queue
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
@@ -22,6 +23,7 @@ Output = TypeVar("Output")
 
 _QUEUED_ON_A_CLUSTER = 512
 _CONNECT_SECONDS = 30
+_this_job = threading.local()
 
 
 class Executor(Settings):
@@ -38,8 +40,8 @@ class Executor(Settings):
     ) -> list[Output]:
         """The result for each item, in order. After a job raises, no other starts, and its error is raised.
 
-        Local jobs run in processes. Work that only waits can ask for that many `threads` instead. A cluster runs
-        a job again if its worker dies, so a job must be safe to repeat.
+        Local jobs run in processes. Work that only waits can ask for that many `threads` instead, and a first Ctrl-C
+        then lets the running jobs finish. A cluster runs a job again if its worker dies, so it must be safe to repeat.
         """
         items = list(items)
         if not items:
@@ -49,10 +51,60 @@ class Executor(Settings):
             if self.scheduler:
                 with _cluster(self.scheduler, label) as submit:
                     return _gather(partial(submit, function), items, self.workers or _QUEUED_ON_A_CLUSTER, bar)
+            if threads:
+                with _threads(label) as submit:
+                    return _gather(partial(submit, function), items, count, bar)
             if count == 1:
-                return [(function(item), bar.update())[0] for item in items]
-            with ThreadPoolExecutor(count) if threads else _processes(count, label) as pool:
-                return _gather(lambda item: pool.submit(function, item), items, count, bar)
+                return _gather(partial(_run_now, function), items, count, bar)
+            with _processes(count, label) as pool:
+                return _gather(partial(pool.submit, function), items, count, bar)
+
+
+def pause(seconds: float) -> None:
+    """Wait, but end this job if its run is stopping. `pause(0)` keeps a job from starting further work."""
+    if getattr(_this_job, "stopping", threading.Event()).wait(seconds):
+        raise CredError("The run is stopping.")
+
+
+def _run_now(function: Callable[[Any], Any], item: Any) -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_result(function(item))
+    return future
+
+
+@contextmanager
+def _threads(label: str) -> Iterator[Callable[..., Future[Any]]]:
+    """Unlike the standard pool's threads, these do not hold the program after a second Ctrl-C."""
+    stopping = threading.Event()
+    futures: list[Future[Any]] = []
+
+    def work(future: Future[Any], function: Callable[[Any], Any], item: Any) -> None:
+        _this_job.stopping = stopping
+        try:
+            future.set_result(function(item))
+        except BaseException as fault:
+            future.set_exception(fault)
+
+    def submit(function: Callable[[Any], Any], item: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+        futures.append(future)
+        threading.Thread(target=work, args=(future, function, item), daemon=True).start()
+        return future
+
+    try:
+        try:
+            yield submit
+        except Exception:
+            stopping.set()
+            wait(futures)
+            raise
+    except KeyboardInterrupt:
+        stopping.set()
+        running = sum(not future.done() for future in futures)
+        print(f"\n{label}: waiting for the {running} under way. Ctrl-C again loses them.", file=sys.stderr, flush=True)
+        wait(futures)
+        raise
 
 
 def _gather(submit: Callable[[Any], Any], items: list[Any], at_once: int, bar: tqdm) -> list[Any]:

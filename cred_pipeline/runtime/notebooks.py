@@ -1,12 +1,15 @@
 """Executes notebooks with papermill, after checking the parameters that they are given."""
 
 import ast
+import asyncio
 import json
 import logging
 import os
+import signal
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -14,6 +17,7 @@ from unittest.mock import patch
 import nbformat
 import papermill
 import yaml
+from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
@@ -82,6 +86,26 @@ def _convert(name: str, text: str, default: object) -> Any:
 def execute(notebook: Path, executed: Path, parameters: Mapping[str, Any]) -> None:
     """Run `notebook` in its own folder, on this Python. The copy at `executed` is saved even if a cell fails."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    interrupts = 0
+
+    class Kernel(AsyncKernelManager):
+        """A first Ctrl-C interrupts the kernel, so that it collects its calls in flight. A second one kills it."""
+
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            await super().start_kernel(**options)
+            with suppress(RuntimeError):  # only the main thread gets signals
+                asyncio.get_running_loop().add_signal_handler(signal.SIGINT, self.pass_on)
+
+        def pass_on(self) -> None:
+            nonlocal interrupts
+            interrupts += 1
+            if group := getattr(self.provisioner, "pgid", None):
+                os.killpg(group, signal.SIGINT if interrupts == 1 else signal.SIGKILL)
+
+    def stop_if_interrupted(**_: Any) -> None:
+        if interrupts:  # an idle kernel ignores the signal
+            raise DeadKernelError("interrupted")
+
     bars = {} if sys.stderr.isatty() else {"TQDM_DISABLE": "1"}  # the kernel cannot tell where its output goes
     with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, bars, JUPYTER_PATH=scratch):
         # A kernel that the user registered as python3 may belong to another environment.
@@ -100,12 +124,17 @@ def execute(notebook: Path, executed: Path, parameters: Mapping[str, Any]) -> No
                 progress_bar={"desc": notebook.stem, "unit": "cell", "disable": None},
                 stderr_file=sys.stderr,
                 config=config,
+                kernel_manager_class=Kernel,
+                on_cell_start=stop_if_interrupted,
             )
         except (papermill.PapermillExecutionError, DeadKernelError) as fault:
-            raise _failure(notebook, draft, executed, fault) from fault
+            if not interrupts:
+                raise _failure(notebook, draft, executed, fault) from fault
         finally:
             if draft.exists():
                 write_file(executed, draft.read_bytes())
+    if interrupts:
+        raise KeyboardInterrupt
 
 
 def _failure(notebook: Path, draft: Path, executed: Path, fault: Exception) -> CredError:

@@ -2,14 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from cred_pipeline.runtime.files import write_file
+from cred_pipeline.runtime.files import reserved, write_file
 from cred_utils.errors import CredError
 
 FORMAT = 1
@@ -50,6 +51,12 @@ class Store:
 
     def put(self, key: str, value: Any) -> None:
         write_file(self.path(key), json.dumps({"format": FORMAT, "value": value}))
+
+    @contextmanager
+    def room_for(self, key: str, size: int) -> Iterator[Callable[[Any], None]]:
+        """Yield a `put` for `key` that a full disk does not stop, if the value fits `size` bytes. Hold the lock."""
+        with reserved(self.path(key), size) as write:
+            yield lambda value: write(json.dumps({"format": FORMAT, "value": value}))
 
     def lock(self, key: str) -> FileLock:
         """Hold this while doing the work for `key`, so that two runs at once do it only once."""

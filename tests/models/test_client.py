@@ -1,3 +1,5 @@
+import errno
+import signal
 import subprocess
 import sys
 import threading
@@ -7,11 +9,12 @@ from pathlib import Path
 import pytest
 
 from cred_pipeline.models.budget import BudgetReached
+from cred_pipeline.models.client import estimate
 from cred_pipeline.models.prices import Prices, Rate, Usage
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.runtime.jobs import Executor
 from cred_utils.errors import CredError
-from tests.mocks import KEY_VARIABLE, USAGE, Say, Service, error, models_in, question
+from tests.mocks import KEY_VARIABLE, USAGE, Say, Service, access_in, error, models_in, question
 
 # Each call may cost $1 and does.
 DEAR = Prices(overrides={"mock": Rate(input=0, output=1000)})
@@ -110,4 +113,79 @@ def test_a_killed_run_resumes_without_paying_twice(tmp_path):
     assert [reply.text for reply in replies] == list("12345") and service.calls == 6
     assert sum(reply.usage.input_tokens for reply in replies) == 5 * USAGE.input_tokens
     with models_in(tmp_path) as models:  # the lost call may have been billed in full
-        assert models.budget.spent() == pytest.approx(5 * 0.00156 + 0.16, abs=0.003)
+        assert models.budget.spent() == pytest.approx(5 * 0.00156 + 0.32, abs=0.003)
+
+
+def test_calls_can_be_refused_while_stored_replies_are_read(tmp_path):
+    with Service("Hi.") as service:
+        first = run(tmp_path, service.spec(), 1)
+        assert run(tmp_path, service.spec(), 1, refuse_calls="Run 03.") == first
+        with pytest.raises(CredError, match="Run 03."):
+            run(tmp_path, service.spec(), 2, refuse_calls="Run 03.")
+    assert service.calls == 1
+
+
+def test_the_estimate_covers_the_calls_that_are_not_stored(tmp_path):
+    with Service("Hi.") as service:
+        run(tmp_path, service.spec(), 1)
+    planned = [(service.spec(), question(replicate=number, likely_output_tokens=2000)) for number in range(3)]
+    assert estimate(planned, access_in(tmp_path, prices=DEAR)) == pytest.approx(4)
+
+
+NOTEBOOK_RUN = """
+from nbformat.v4 import new_code_cell, new_notebook
+from cred_pipeline.runtime.notebooks import execute, nbformat
+kernel = {{"kernelspec": {{"name": "python3", "display_name": "P", "language": "python"}}}}
+cells = [new_code_cell(f"import sys; sys.path.insert(0, {{str(Path.cwd())!r}})"), new_code_cell({code!r})]
+nbformat.write(new_notebook(cells=cells, metadata=kernel), folder / "a.ipynb")
+execute(folder / "a.ipynb", folder / "b.ipynb", {{}})
+"""
+
+
+@pytest.mark.parametrize(("in_notebook", "threads", "presses"), [(False, 1, 1), (True, 3, 1), (False, 3, 2)])
+def test_a_first_ctrl_c_collects_the_calls_in_flight(tmp_path, in_notebook, threads, presses):
+    in_flight, released = threading.Barrier(threads + 1, timeout=60), threading.Event()
+
+    def held(body):
+        in_flight.wait()
+        released.wait(60)
+        return "Hi."
+
+    with Service(held) as service:
+        start = f"from tests.models.test_client import *\nfolder = Path({str(tmp_path)!r})\n"
+        code = f"run(folder, ModelSpec.model_validate_json({service.spec().model_dump_json()!r}), 9, threads={threads})"
+        script = start + (NOTEBOOK_RUN.format(code=start + code) if in_notebook else code)
+        script = f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n{script}"
+        options = {"cwd": Path(__file__).parents[2], "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen([sys.executable, "-c", script], **options) as process:
+            in_flight.wait()
+            process.send_signal(signal.SIGINT)
+            assert any(f"waiting for the {threads} under way" in line for line in process.stderr)
+            if presses == 2:
+                time.sleep(0.2)
+                process.send_signal(signal.SIGINT)
+                process.wait(30)
+            released.set()
+            assert process.stderr.read().strip().endswith("KeyboardInterrupt")
+    with models_in(tmp_path) as models:
+        kept = sum(models.has(service.spec(), question(replicate=number)) for number in range(9))
+        assert (service.calls, kept) == (threads, threads if presses == 1 else 0)
+        assert presses == 2 or models.budget.spent() == pytest.approx(threads * 0.00156)
+
+
+def test_a_disk_that_fills_during_a_call_loses_neither_the_reply_nor_its_cost(tmp_path, monkeypatch):
+    opening = Path.open
+
+    def without_room(path, mode="r", *arguments, **options):
+        if "w" in mode:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return opening(path, mode, *arguments, **options)
+
+    with Service(lambda body: monkeypatch.setattr(Path, "open", without_room) or "First.", "Later.") as service:
+        with pytest.raises(CredError, match="No space left"):
+            run(tmp_path, service.spec(), 3, budget_usd=0.4)
+        assert service.calls == 1
+        monkeypatch.undo()
+        assert [reply.text for reply in run(tmp_path, service.spec(), 3, budget_usd=0.4)] == ["First."] + ["Later."] * 2
+    with models_in(tmp_path) as models:
+        assert models.budget.spent() == pytest.approx(3 * 0.00156)

@@ -17,6 +17,7 @@ from cred_utils.errors import CredError
 from tests.mocks import (
     CLI_ROUTES,
     KEY_VARIABLE,
+    Http,
     Run,
     Say,
     Service,
@@ -24,6 +25,7 @@ from tests.mocks import (
     access_in,
     error,
     events,
+    files_hold,
     models_in,
     question,
 )
@@ -92,7 +94,7 @@ def test_a_reviewer_reads_the_package_and_nothing_else(tmp_path, route):
     assert "PLANTED" not in service.seen and KEY not in service.seen
     assert "host-arm-A" not in json.dumps(service.bodies[0])
     assert KEY in service.headers[0]["authorization" if route == "codex" else "x-api-key"]
-    assert not any(KEY in path.read_text() for path in tmp_path.rglob("*") if path.is_file())
+    assert not files_hold(tmp_path, KEY)
 
 
 @claude
@@ -193,6 +195,34 @@ def test_a_passing_fault_is_not_stored(tmp_path, route, fault):
 def test_a_miss_is_marked(tmp_path, route, turn, status):
     with Service(turn) as service:
         assert ask(tmp_path, service, route).status == status
+
+
+@each_cli
+def test_a_passing_402_is_asked_again_after_its_wait(tmp_path, route, monkeypatch):
+    monkeypatch.setattr(harnesses, "RETRIES", 1)
+    held = {"error": {"code": 402, "metadata": {"limit_source": "openrouter_in_flight_budget"}}}
+    with Service(Http(402, held, {"retry-after": "1.5"}), "Hi.") as service:
+        reply = ask(tmp_path, service, route)
+    assert reply.text == "Hi." and reply.seconds > 1.5
+
+
+@each_cli
+def test_an_empty_reply_is_not_stored(tmp_path, route):
+    with Service("") as service, pytest.raises(Unanswered):
+        ask(tmp_path, service, route)
+
+
+@codex
+def test_a_session_that_the_service_keeps_waiting_has_not_missed(tmp_path, route):
+    with Service(Run("true"), Http(200, "", drip=30)) as service, pytest.raises(Unanswered):
+        ask(tmp_path, service, route, question(shell=Shell(), seconds=4))
+
+
+@codex
+def test_a_model_that_codex_would_give_fewer_tools_is_refused(tmp_path, route):
+    with Service("Hi.") as service, pytest.raises(CredError, match="does not know gpt-5.4.*gpt-5.5"):
+        ask(tmp_path, service, route, model="gpt-5.4")
+    assert service.calls == 0
 
 
 @claude

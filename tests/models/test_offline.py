@@ -1,9 +1,12 @@
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from cred_pipeline.cli import main
 from cred_pipeline.models.calls import Message, Request, Shell
+from cred_pipeline.models.prices import Prices, Rate
 from cred_pipeline.study import load_study
 from cred_utils.errors import CredError
 from tests.mocks import models_in, question
@@ -57,7 +60,27 @@ def test_git_ignores_the_replies_of_a_private_study(study):
     assert cred_import(study) == 0
     subprocess.run(["git", "init", "--quiet"], cwd=study.folder, check=True)
     listed = subprocess.check_output(["git", "ls-files", "--others", "--exclude-standard"], cwd=study.folder, text=True)
-    assert listed.split() == ["recorded/reader/.gitignore", "study.yml"]
+    assert {Path(name).name for name in listed.split()} == {".gitignore", "study.yml"}
+
+
+def test_an_import_names_each_file_that_it_passes_over_and_none_is_swept_away(study, capsys):
+    run(study, request := question(files={"a.R": "1"}))
+    strays = [folder_of(study, request) / name for name in ("answer.txt", "reply.docx", "workspace/reply.txt")]
+    for path in [*strays, folder_of(study, request) / "reply.txt"]:
+        path.write_text(path.name)
+    assert cred_import(study) == 0
+    named = re.findall(rf"Passed over .*{request.id}/(.*): ", capsys.readouterr().err)
+    assert named == ["answer.txt", "reply.docx", "workspace/reply.txt"]
+    assert run(study, request)[0].text == "reply.txt" and all(map(Path.exists, strays))
+
+
+def test_a_stated_price_gives_an_estimated_cost(study):
+    run(study, request := question("Review this paper."))
+    (folder_of(study, request) / "reply.txt").write_text("It is fine")
+    cred_import(study)
+    with models_in(study.folder, prices=Prices(overrides={"reader": Rate(input=1e6, output=1e7)})) as models:
+        reply = models.ask(study.configurations[0], request)
+    assert (reply.cost_usd, reply.cost_is_estimate) == (4 + 3 * 10, True)
 
 
 def test_a_reply_to_an_earlier_version_is_refused_and_left_where_it_is(study, capsys):

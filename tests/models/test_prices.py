@@ -23,6 +23,12 @@ def test_an_unknown_model_has_no_price_and_no_window():
     assert Prices().cost(spec, MILLION_IN) is None and context_window(spec) is None
 
 
+def test_a_model_under_ollama_gets_no_hosted_price_and_one_behind_a_proxy_does():
+    for model, port in [("deepseek-r1:14b", 8000), ("gpt-4o", 11434)]:
+        assert Prices().cost(ModelSpec(model=model, base_url=f"http://localhost:{port}/v1"), MILLION_IN) is None
+    assert Prices().cost(ModelSpec(model="gpt-4o", base_url="http://localhost:8000/v1"), MILLION_IN) > 0
+
+
 def test_an_override_comes_first():
     prices = Prices(overrides={"o3": {"input": 7, "output": 1}})
     assert prices.cost(ModelSpec(model="o3"), MILLION_IN) == pytest.approx(7)

@@ -86,7 +86,7 @@ def test_a_run_on_a_cluster_survives_a_killed_worker_and_keeps_its_budget(tmp_pa
         assert workers[0].wait() == -signal.SIGKILL and service.calls == 11
         with models_in(tmp_path) as models:
             spent = models.budget.spent()
-        assert 10 * 0.00156 + 0.16 < spent < 10 * 0.00156 + 0.2  # the lost call is charged in full
+        assert 10 * 0.00156 + 0.32 < spent < 10 * 0.00156 + 0.36  # the lost call is charged in full
         with pytest.raises(BudgetReached):
             review_all(planned, replace(options, budget_usd=spent + 0.1))
         assert service.calls == 11
