@@ -3,7 +3,8 @@
 #   cred run --study data/models.yml
 #
 # As shipped, this prints an estimate and spends nothing. Set budget_usd, and delete the models that you have no key
-# for. The names and efforts have not been tried against the hosted services, and older models get withdrawn.
+# for. The names and efforts have not been tried against the hosted services, and older models get withdrawn:
+# the paper's o1 is left out, since OpenAI shut it down on 2026-10-23.
 # Release dates are from models.dev, except for GPT-5.6 Sol, which has the day of its preview.
 name: The paper's models
 hosts: hosts
@@ -17,12 +18,6 @@ configurations:
   - {name: rules, detector: rules}
 
   # Single-shot, through OpenRouter. Needs OPENROUTER_API_KEY.
-  - name: o1
-    model: openai/o1
-    max_tokens: 32000
-    lab: OpenAI
-    open_weights: false
-    release_date: 2024-12-05
   - name: DeepSeek R1
     model: deepseek/deepseek-r1
     lab: DeepSeek
@@ -43,7 +38,6 @@ configurations:
     route: claude-code
     model: claude-sonnet-4-6
     effort: low
-    max_tokens: 32000
     lab: Anthropic
     open_weights: false
     release_date: 2026-02-17
@@ -51,7 +45,6 @@ configurations:
     route: claude-code
     model: claude-sonnet-4-6
     effort: high
-    max_tokens: 32000
     lab: Anthropic
     open_weights: false
     release_date: 2026-02-17
@@ -59,7 +52,6 @@ configurations:
     route: claude-code
     model: claude-opus-4-8
     effort: high
-    max_tokens: 32000
     lab: Anthropic
     open_weights: false
     release_date: 2026-05-28
@@ -67,7 +59,6 @@ configurations:
     route: claude-code
     model: claude-fable-5
     effort: medium
-    max_tokens: 32000
     lab: Anthropic
     open_weights: false
     release_date: 2026-06-09
@@ -77,7 +68,6 @@ configurations:
     route: codex
     model: gpt-5.5
     effort: low
-    max_tokens: 32000
     lab: OpenAI
     open_weights: false
     release_date: 2026-04-23
@@ -85,7 +75,6 @@ configurations:
     route: codex
     model: gpt-5.5
     effort: high
-    max_tokens: 32000
     lab: OpenAI
     open_weights: false
     release_date: 2026-04-23
@@ -93,7 +82,6 @@ configurations:
     route: codex
     model: gpt-5.6-sol
     effort: high
-    max_tokens: 32000
     lab: OpenAI
     open_weights: false
     release_date: 2026-06-26

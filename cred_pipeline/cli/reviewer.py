@@ -14,7 +14,7 @@ from cred_pipeline.models.budget import Budget, dollars
 from cred_pipeline.models.calls import Request
 from cred_pipeline.models.client import ModelAccess
 from cred_pipeline.models.kept import LEDGER
-from cred_pipeline.models.prices import Prices, Rate, Usage, output_limit
+from cred_pipeline.models.prices import Prices, Rate, Usage
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.package.files import Package
 from cred_pipeline.review.ask import Job, likely_cost, review_all
@@ -95,7 +95,7 @@ class Reviewer:
     def _agreed_budget(self, name: str, cost: float) -> float:
         if not cost:
             return 0.0
-        longest_reply = self.prices.cost(self.spec, [Usage(output_tokens=output_limit(self.spec))]) or 0.0
+        longest_reply = self.prices.cost(self.spec, [Usage(output_tokens=self.spec.max_tokens)]) or 0.0
         limit = math.ceil(100 * (_HEADROOM * cost + longest_reply)) / 100
         if not self.agreed_to_all:
             offer = f"Send {name} to {self.spec.host}? It costs about {dollars(cost)}, and at most {dollars(limit)}."

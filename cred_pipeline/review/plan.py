@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from cred_pipeline.models.calls import Message, Request
-from cred_pipeline.models.prices import context_window, output_limit
+from cred_pipeline.models.prices import context_window
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.rbd.record import RECORD_FILE
 from cred_pipeline.review.parts import Part, divide
@@ -13,6 +13,7 @@ from cred_pipeline.runtime.store import digest
 
 _PROSE_CHARACTERS_A_TOKEN = 4
 _CHARACTERS_A_TOKEN = 2.8  # of a package, whose tables and code take more tokens than prose
+_REPLY_TOKENS = 32_000  # not max_tokens, since raising that must not divide a package anew and pay for it again
 _DEEP_OUTPUT_TOKENS = 12_000  # for the estimate
 
 
@@ -35,7 +36,7 @@ def room_for(spec: ModelSpec, task: Task) -> int | None:
     """The characters of files that fit beside the prompt and the reply, or None if the window is unknown."""
     if (window := context_window(spec)) is None:
         return None
-    reply = min(output_limit(spec), window // 4)
+    reply = min(_REPLY_TOKENS, window // 4)
     candidates = reply // 2 if task.depth == "deep" else 0
     instruction = len(task.text) / _PROSE_CHARACTERS_A_TOKEN
     return int((window - reply - candidates - instruction) * _CHARACTERS_A_TOKEN)
