@@ -40,8 +40,9 @@ class Executor(Settings):
     ) -> list[Output]:
         """The result for each item, in order. After a job raises, no other starts, and its error is raised.
 
-        Local jobs run in processes. Work that only waits can ask for that many `threads` instead, and a first Ctrl-C
-        then lets the running jobs finish. A cluster runs a job again if its worker dies, so it must be safe to repeat.
+        Local jobs run in processes. Work that only waits can ask for that many `threads` instead. There and on a
+        cluster, a first Ctrl-C lets the running jobs finish. A cluster runs a job again if its worker dies, so a job
+        must be safe to repeat.
         """
         items = list(items)
         if not items:
@@ -64,6 +65,10 @@ def pause(seconds: float) -> None:
     """Wait, but end this job if its run is stopping. `pause(0)` keeps a job from starting further work."""
     if getattr(_this_job, "stopping", threading.Event()).wait(seconds):
         raise CredError("The run is stopping.")
+
+
+def _say_waiting(label: str) -> None:
+    print(f"\n{label}: waiting for the jobs under way. Ctrl-C again abandons them.", file=sys.stderr, flush=True)
 
 
 def _run_now(function: Callable[[Any], Any], item: Any) -> Future[Any]:
@@ -101,8 +106,7 @@ def _threads(label: str) -> Iterator[Callable[..., Future[Any]]]:
             raise
     except KeyboardInterrupt:
         stopping.set()
-        running = sum(not future.done() for future in futures)
-        print(f"\n{label}: waiting for the {running} under way. Ctrl-C again loses them.", file=sys.stderr, flush=True)
+        _say_waiting(label)
         wait(futures)
         raise
 
@@ -117,17 +121,13 @@ def _gather(submit: Callable[[Any], Any], items: list[Any], at_once: int, bar: t
         results[index] = running.pop(index).result()
         bar.update()
 
-    try:
-        for index, item in enumerate(items):
-            while len(running) == at_once or not finished.empty():
-                collect()
-            running[index] = submit(item)
-            running[index].add_done_callback(lambda _, index=index: finished.put(index))
-        while running:
+    for index, item in enumerate(items):
+        while len(running) == at_once or not finished.empty():
             collect()
-    finally:
-        for future in running.values():
-            future.cancel()
+        running[index] = submit(item)
+        running[index].add_done_callback(lambda _, index=index: finished.put(index))
+    while running:
+        collect()
     return results
 
 
@@ -161,9 +161,24 @@ def _cluster(address: str, label: str) -> Iterator[Callable[..., Any]]:
     except (OSError, ValueError) as fault:
         raise CredError(f"No Dask scheduler answers at {address}. Start it, or remove `scheduler`.") from fault
     with client:
+        stopping = distributed.Event(client=client)
+        unfinished: set[Any] = set()
+
+        def submit(function: Callable[[Any], Any], item: Any) -> Any:
+            # A closure keeps Dask from reading an item's tuples and lists as tasks.
+            future = client.submit(lambda: None if stopping.is_set() else function(item), pure=False)
+            unfinished.add(future)
+            future.add_done_callback(unfinished.discard)
+            return future
+
         try:
-            # A partial keeps Dask from reading an item's tuples and lists as tasks.
-            yield lambda function, item: client.submit(partial(function, item), pure=False)
+            yield submit
+        except KeyboardInterrupt:
+            stopping.set()
+            _say_waiting(label)
+            with client.as_current():
+                distributed.wait(list(unfinished))
+            raise
         except distributed.KilledWorker as fault:
             raise CredError(f"{label}: one job killed several workers in a row. Give them more memory.") from fault
         except distributed.client.FutureCancelledError as fault:

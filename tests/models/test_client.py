@@ -160,7 +160,7 @@ def test_a_first_ctrl_c_collects_the_calls_in_flight(tmp_path, in_notebook, thre
         with subprocess.Popen([sys.executable, "-c", script], **options) as process:
             in_flight.wait()
             process.send_signal(signal.SIGINT)
-            assert any(f"waiting for the {threads} under way" in line for line in process.stderr)
+            assert any("waiting for the jobs under way" in line for line in process.stderr)
             if presses == 2:
                 time.sleep(0.2)
                 process.send_signal(signal.SIGINT)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -90,3 +91,21 @@ def test_a_run_on_a_cluster_survives_a_killed_worker_and_keeps_its_budget(tmp_pa
         with pytest.raises(BudgetReached):
             review_all(planned, replace(options, budget_usd=spent + 0.1))
         assert service.calls == 11
+
+
+def test_a_first_ctrl_c_on_a_cluster_waits_for_the_running_jobs_and_starts_no_other(tmp_path, cluster):
+    runner = os.getpid()
+
+    def job(number):
+        (tmp_path / f"{number}.began").touch()
+        with suppress(FileExistsError):
+            (tmp_path / "pressed").touch(exist_ok=False)
+            os.kill(runner, signal.SIGINT)
+        time.sleep(1)
+        (tmp_path / f"{number}.ended").touch()
+
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        Executor(scheduler=cluster[0]).map(job, range(8), label="test")
+    signal.signal(signal.SIGINT, usual)
+    assert 1 <= len(list(tmp_path.glob("*.began"))) == len(list(tmp_path.glob("*.ended"))) < 8
