@@ -39,6 +39,7 @@ dependencies:
   - r-lmtest=0.9_40
   - r-xtable=1.8_8
   - r-haven
+  - r-knitr
   - r-jsonlite
   - r-survival
   - r-plm

@@ -19,8 +19,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     args = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a paper's symbols must not crash a plain terminal
+    from cred_pipeline.runtime.sandbox import interruptible
+
     try:
-        return args.handler(args)
+        with interruptible():
+            return args.handler(args)
     except (CredError, OSError) as fault:
         print(f"cred: {fault}", file=sys.stderr)
         return 2
