@@ -17,8 +17,8 @@ _CLASS = re.compile(r"\\documentclass\s*(?:\[[^\]]*\])?\s*\{(?!subfiles|standalo
 _NEVER = re.compile(r"\b(?:read ?me|slides?|presentations?|posters?|codebooks?|title ?page|cover ?letter|referees?)\b")
 _UNLIKELY = re.compile(r"\b(?:talk|letters?|cover|responses?|reply|rebuttal|questionnaire|cv|notes?|memo|pap)\b")
 _OTHER_KIND = re.compile(
-    r"\\documentclass\s*(?:\[[^\]]*\])?\s*\{\w*(?:poster|lttr|letter|slides|cv)|\\opening\{|^\W*Dear\b"
-    r"|^\s*(?:format:|output:)?\s*(?:revealjs|beamer|pptx|ioslides|slidy|xaringan)",
+    r"\\documentclass\s*(?:\[[^\]]*\])?\s*\{\w*(?:poster|lttr|letter|slides|cv)|\\opening\{|^ ?Dear\b"
+    r"|^(?:format:|output:)? {0,8}(?:revealjs|beamer|pptx|ioslides|slidy|xaringan)",
     re.MULTILINE,
 )
 _APPENDIX = re.compile(r"(?<!with )(?<!and )(?<!no )(?<!without )(?:appendi|supplement|\b(?:suppl?|annex|si|oa)\b)")
@@ -29,10 +29,10 @@ _APPENDIX_TITLE = re.compile(
 _EXHIBITS = re.compile(r"(?:all )?(?:tables|exhibits|figures and tables|tables and figures)")
 _OLD = re.compile(r"\b(?:old|backup|bak|copy|diff)\b")
 _ABSTRACT = re.compile(
-    r"\\begin\{abstract\}|\\abstract\{|^\W*(?:abstract|Abstract|ABSTRACT|A B S T R A C T)\b|\bJEL\b", re.M
+    r"\\begin\{abstract\}|\\abstract\{|^[^\w\n]{0,9}(?:abstract|Abstract|ABSTRACT|A B S T R A C T)\b|\bJEL\b", re.M
 )
 _PARTS = re.compile(r"\\(?:section|chapter|input|include|import|subfile|maketitle)\b|^#{1,2} ", re.MULTILINE)
-_HEADING = re.compile(r"(?im)^[\W\dI]*(?:introduction|references)\W*$")
+_HEADING = re.compile(r"(?im)^[^a-z\n]{0,9}(?:I\.? )?(?:introduction|references)\W?$")
 _SENTENCE = re.compile(r"(?<![\\\w])\w+ \w+ [^\n{}]{0,500}\.(?:\s|$)")
 _PAPER_FOLDERS = {*USUAL_NAMES, "papers", "drafts", "text", "writing", "writeup", "submission"} - {"main"}
 
