@@ -1,5 +1,6 @@
 """One run under each degree of agency: what the model may see and do before its result is judged."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from cred_pipeline.agency.execution import INPUT, RESULT, Execution, Runner
@@ -13,6 +14,9 @@ from cred_pipeline.models.faults import Unanswered
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.runtime.store import digest
 from cred_pipeline.study.design import TimeLimits
+
+# From a dialogue and the repair message that would follow it now, to the one that is sent.
+Recall = Callable[[list[Message], str], str]
 
 NO_REPLY = "no reply has been imported"
 NO_ANSWER = "the service gave no answer"
@@ -75,7 +79,7 @@ def first_request(run: AgencyRun, runner: Runner, limits: TimeLimits) -> Request
     )
 
 
-def attempt(run: AgencyRun, *, models: Models, runner: Runner, limits: TimeLimits) -> Attempt:
+def attempt(run: AgencyRun, *, models: Models, runner: Runner, limits: TimeLimits, recall: Recall) -> Attempt:
     """Make one run and grade it. Calls and executions are stored, so a second attempt goes on from the first."""
     done = Attempt(not_run=obstacle(run, runner))
     if done.not_run:
@@ -86,7 +90,8 @@ def attempt(run: AgencyRun, *, models: Models, runner: Runner, limits: TimeLimit
         if run.agency == "agent":
             _act(run, request, done, models, runner)
         else:
-            _chat(run, request, done, models, runner, limits.revisions if run.agency == "self-repair" else 0)
+            revisions = limits.revisions if run.agency == "self-repair" else 0
+            _chat(run, request, done, models, runner, revisions, recall)
     except Unanswered as fault:
         done.not_run = NO_ANSWER
         done.transcript.append(Message("harness", str(fault)))
@@ -100,7 +105,9 @@ def attempt(run: AgencyRun, *, models: Models, runner: Runner, limits: TimeLimit
     return done
 
 
-def _chat(run: AgencyRun, request: Request, done: Attempt, models: Models, runner: Runner, revisions: int) -> None:
+def _chat(
+    run: AgencyRun, request: Request, done: Attempt, models: Models, runner: Runner, revisions: int, recall: Recall
+) -> None:
     """Ask for a script and run it. A failure or a missing file is sent back, but no hint that a number is wrong."""
     first = request
     for revision in range(1, revisions + 2):
@@ -117,7 +124,8 @@ def _chat(run: AgencyRun, request: Request, done: Attempt, models: Models, runne
         if (execution.ok and execution.result is not None) or revision > revisions:
             done.transcript.append(Message("output", execution.report()))
             return
-        done.transcript.append(Message("user", repair_message(execution)))
+        message = repair_message(execution)
+        done.transcript.append(Message("user", message if run.is_offline else recall(done.transcript, message)))
         request = replace(
             request,
             messages=(*request.messages, Message("assistant", reply.text), done.transcript[-1]),

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ import pandas as pd
 from cred_pipeline.agency.conditions import AgencyRun, Attempt
 from cred_pipeline.agency.prompts import fenced
 from cred_pipeline.agency.scoring import CAUSES, CHECKS
-from cred_pipeline.models.calls import all_known
+from cred_pipeline.models.calls import Message, all_known
 from cred_pipeline.runtime.files import read_text, write_file
+from cred_pipeline.runtime.store import Store, digest
 from cred_utils.errors import CredError
 
 FORMAT = 1
@@ -98,6 +100,25 @@ def read_record(build: Path, row: Mapping[str, Any]) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError):
         pass
     raise CredError(f"{path} is not a record in format {FORMAT}. Run notebook 11_agency_runs to write it again.")
+
+
+def recall_repair(store: Store, build: Path, run: AgencyRun, dialogue: list[Message], message: str) -> str:
+    """The repair message that first followed this dialogue, which is `message` if none has yet.
+
+    A script that is run again may fail in other words, such as another time of day. Sending those would pay for its
+    revisions again. If `store` lacks the message, the run's last record may hold it.
+    """
+    turns = [turn._asdict() for turn in dialogue]
+
+    def first_sent() -> str:
+        with suppress(CredError):
+            earlier = read_record(build, {**vars(run), "model": run.model.name, "task": run.task.name})["transcript"]
+            following = earlier[len(turns) :]
+            if earlier[: len(turns)] == turns and following and following[0]["role"] == "user":
+                return following[0]["text"]
+        return message
+
+    return store.get_or_make(digest(run.label, run.repetition, turns), first_sent)
 
 
 def choose_run(runs: pd.DataFrame, words: str = "") -> dict[Any, Any]:

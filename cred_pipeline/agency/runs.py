@@ -14,7 +14,7 @@ from cred_pipeline.agency.conditions import NO_ANSWER, AgencyRun, attempt, first
 from cred_pipeline.agency.execution import CORES, Runner
 from cred_pipeline.agency.languages import DIALECTS, missing_libraries
 from cred_pipeline.agency.prompts import read_template
-from cred_pipeline.agency.records import COLUMNS, table_row, write_record
+from cred_pipeline.agency.records import COLUMNS, recall_repair, table_row, write_record
 from cred_pipeline.agency.scoring import reference
 from cred_pipeline.agency.tasks import LIBRARY, Task, load_tasks
 from cred_pipeline.models.client import THREADS, Models, open_models
@@ -88,11 +88,13 @@ def run_design(study: Study, tasks: Sequence[Task], runner: Runner) -> pd.DataFr
     runs = plan(study.agency, tasks, study.folder)
     possible = [run for run in runs if obstacle(run, runner) is None]
     planned = [(run.model, first_request(run, runner, study.agency.limits)) for run in possible]
-    with open_models(planned, study.model_access("agency")) as models:
+    access = study.model_access("agency")
+    repairs = Store(access.store_folder.with_name("repair-messages"))
+    with open_models(planned, access) as models:
         # A task whose solution is broken should stop the study before anything is paid for.
         draws = list(product(dict.fromkeys(run.task for run in possible), (0, 1)))
         study.executor.map(partial(_check_reference, runner=runner), draws, label="References", threads=CORES)
-        job = partial(_run, models=models, runner=runner, design=study.agency, build=study.build)
+        job = partial(_run, models=models, runner=runner, design=study.agency, build=study.build, repairs=repairs)
         threads = CORES if all(run.is_offline for run in runs) else max(THREADS, CORES)
         rows = study.executor.map(job, runs, label="Agency runs", threads=threads)
     for model, count in Counter(row["model"] for row in rows if row["cause"] == NO_ANSWER).items():
@@ -104,8 +106,12 @@ def _check_reference(draw: tuple[Task, int], *, runner: Runner) -> None:
     reference(draw[0], runner, draw=draw[1])
 
 
-def _run(run: AgencyRun, *, models: Models, runner: Runner, design: Design, build: Path) -> dict[str, Any]:
-    done = attempt(run, models=models, runner=runner, limits=design.limits)
+def _run(
+    run: AgencyRun, *, models: Models, runner: Runner, design: Design, build: Path, repairs: Store
+) -> dict[str, Any]:
+    done = attempt(
+        run, models=models, runner=runner, limits=design.limits, recall=partial(recall_repair, repairs, build, run)
+    )
     shared = run.is_offline and run.agency == "self-repair" and "chatbot" in design.conditions
     row = table_row(run, done, shared=shared)
     if done.transcript:

@@ -211,3 +211,13 @@ def test_every_run_is_scored_under_both_tolerances(tmp_path, run):
     with Service(*map(answer, scripts)) as service:
         table = run(write_study(tmp_path, service.spec(), repetitions=5, settings={"executor": {"workers": 1}}))
     assert table[["success", "success_authors"]].to_numpy().tolist() == list(scripts.values())
+
+
+def test_a_script_that_fails_in_other_words_does_not_pay_for_its_revision_again(tmp_path, run):
+    crash = "import os; raise ValueError(os.urandom(8).hex())"
+    with Service(answer(crash), answer(PYTHON)) as service:
+        # Each new time limit makes the script run again. A study of the last release has only its records.
+        for seconds, lost in [(180, "runs"), (170, "repair-messages"), (160, "runs")]:
+            study = write_study(tmp_path, service.spec(), conditions="self-repair", limits={"script_seconds": seconds})
+            assert run(study).success.item() and service.calls == 2
+            shutil.rmtree(next(study.build.parent.rglob(lost)))
