@@ -88,7 +88,17 @@ def appendices(folder: Folder, files: Sequence[str], paper: Source) -> list[Sour
                 found[words] = source
         elif is_named and is_near and not has_own and not re.search(r"\b(?:fig|figure|table|tab)\b", words):
             found[words] = folder.read_or_explain(file)
-    return list(found.values())
+    latex = (folder.read(file) for file in files if suffix(file) == ".tex")
+    others = [
+        each.path for each in latex if is_document(each) and not is_appendix(each) and _ABSTRACT.search(each.text)
+    ]
+    return [each for each in found.values() if not _is_nearer(others, paper.path, each.path)]
+
+
+def _is_nearer(others: list[str], paper: str, appendix: str) -> bool:
+    """Whether another paper shares more of an appendix's path, so that the appendix is that paper's."""
+    shared = posixpath.commonpath([paper, appendix])
+    return any(len(posixpath.commonpath([other, appendix])) > len(shared) for other in others)
 
 
 def is_document(source: Source) -> bool:

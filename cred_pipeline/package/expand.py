@@ -132,9 +132,9 @@ class _Expander:
                 self._problem(token, token.text)
             else:
                 self.out.append(token)
-        for switch, length in self.switches[switches:]:
-            if length is not None and _RESULT.search(raw(self.out[length:])):
-                self._problem(switch, f"the switch \\{switch.text} is never closed")
+        unclosed = [(switch, length) for switch, length in self.switches[switches:] if length is not None]
+        if unclosed and _RESULT.search(raw(self.out[unclosed[0][1] :])):
+            self._problem(unclosed[0][0], "results stand under a switch that is never closed")
         del self.switches[switches:]
 
     def _expanded(self, tokens: list[Token]) -> list[Token]:

@@ -23,7 +23,7 @@ _UNPRINTED = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _ABSTRACT = re.compile(r"^abstract: *[|>\"']?-?(?P<text>.*(?:\n[ \t]+.*|\n(?=\n[ \t]))*)", re.MULTILINE)
-_EMPHASIS = re.compile(r"(?<![\w*\\)\]^])(\*{1,3}|_{1,3})(?![\s*,]|p ?[<\\])([^*\n|]*[^\s*\\|])\1(?![\w*])")
+_EMPHASIS = re.compile(r"(?<![\w*\\)\]^])(\*{1,3}|_{1,3})(?![\s*,]|p ?[<\\])([^*\n|]{0,500}[^\s*\\|])\1(?![\w*])")
 _INLINE = re.compile(
     r"(?P<Sexpr>`(?:r|\{\w+\}) [^`]*`|\{\{< *(?:var|meta|embed) .*?>\}\})"
     r"|\{\{< *include +(?P<input>.*?) *>\}\}"

@@ -29,14 +29,14 @@ _SHAPES = {
     "bibliographystyle input geometry rowfont fontfamily date author title addbibresource stepcounter "
     "refstepcounter TblrNote Sexpr",
     "[{": "footnote footnotetext color textcolor cellcolor rowcolor colorbox arrayrulecolor captionsetup usepackage "
-    "documentclass rotatebox todo SetCell SetRow",
+    "externaldocument documentclass rotatebox todo SetCell SetRow",
     "*[{": "includegraphics hspace vspace caption subcaption",
     "{{": "multicolumn setlength addtolength setcounter addtocounter fontsize numberwithin counterwithin",
     "*{{": "resizebox",
     "{[": "scalebox raisebox",
     "{{{": "addcontentsline specialrule definecolor",
     "[": "toprule midrule bottomrule addlinespace makecell thead shortstack num tablenum numprint footnotemark item "
-    "linebreak pagebreak printbibliography SI qty",
+    "hyperref linebreak pagebreak printbibliography SI qty",
     "[({": "cmidrule",
     "[{{": "rule",
     "[[[{": "parbox",
@@ -56,7 +56,7 @@ _SYMBOLS = {
     **{",": "\u2009", "thinspace": "\u2009", "textminus": "−", "textless": "<", "textgreater": ">", "lt": "<"},
     **{"gt": ">", "percent": "%", "sim": "~", "textbackslash": "", "!": "", "-": "", "textsuperscript": "^"},
     **{"textsubscript": "_", "le": "≤", "ge": "≥", "euro": "€", "checkmark": "✓", "today": "", "maketitle": ""},
-    **{"Sexpr": COMPUTED, "and": " ", "textpm": "±", "ddagger": "‡"},
+    **{"Sexpr": COMPUTED, "and": " ", "slash": "/", "textpm": "±", "ddagger": "‡"},
 }
 # Commands that change only the look of what follows.
 _STYLES = re.compile(

@@ -31,6 +31,7 @@ def taken(package):
         ({"labor_supply_response.tex": FULL, "derivations.tex": PAPER}, ["labor_supply_response.tex"]),
         ({"w.tex": "\\title{W\\thanks{See the appendix.}}" + FULL, "v1/paper.tex": FULL}, ["w.tex"]),
         ({"w.tex": "% a long stretch of comments\n" * 5000 + PAPER}, ["w.tex"]),
+        ({"paper.tex": FULL, "other/w.tex": FULL, "other/tex/appendix.tex": PAPER}, ["paper.tex"]),
         ({"wage_supplement.tex": FULL}, ["wage_supplement.tex"]),
         ({"paper_with_appendix.tex": PAPER}, ["paper_with_appendix.tex"]),
         ({"tables/main.tex": TABLE, "t2.tex": TABLE}, []),
