@@ -27,6 +27,7 @@ _NETWORK = re.compile(
 _ABSENT = re.compile(
     r"cannot open (?:compressed )?file '([^'\n]+)'[^\n]*No such file"
     r"|['`‘]([^'`’\n]+)['`’] does not exist|does not exist: ['`‘]([^'`’\n]+)"
+    r"|No rule to make target '([^'\n]+)'"
     r"|No such file or directory: '([^'\n]+)'|r\(601\): file (.+) not found|Cannot open \"([^\"\n]+)\"",
     re.MULTILINE,
 )

@@ -146,15 +146,19 @@ def _is_aside(script: Source) -> bool:
 
 
 def _is_one_of_many(script: Source, started: list[Source], scripts: list[Source]) -> bool:
-    """Whether most numbered scripts lie outside its reach, as for `03_main_analysis.R` with its two helpers."""
-    numbered = [each for each in scripts if each is not script and _NUMBERED.match(posixpath.basename(each.path))]
-    is_first = not re.match(r"0*[1-9]", posixpath.basename(script.path))
-    if is_first and (not script.language or _starts_computed_names(script)):
-        return not all(each.path.startswith(posixpath.dirname(script.path)) for each in numbered) and not started
-    return sum(each in started for each in numbered) < len(numbered) / 2
+    """Whether most scripts lie outside its reach, as for `03_main_analysis.R` or the Makefile of one subfolder."""
+    others = [each for each in scripts if each is not script]
+    if not re.match(r"0*[1-9]", posixpath.basename(script.path)) and _starts_computed_names(script):
+        started = [each for each in others if each in started or each.path.startswith(posixpath.dirname(script.path))]
+    numbered = [each for each in others if _NUMBERED.match(posixpath.basename(each.path))]
+    if numbered or not script.language:
+        return sum(each in started for each in numbered or others) < len(numbered or others) / 2
+    return False
 
 
 def _starts_computed_names(script: Source) -> bool:
+    if not script.language:
+        return True  # through variables and patterns that only a run resolves
     program = Program([script])
     calls = program.calls(*_STARTS, *(_STARTS_IN_PYTHON if script.language == "Python" else ()))
     names = [program.constant(call.arguments[0]) for call in calls if call.arguments]
@@ -201,14 +205,14 @@ def _loaded(script: Source, package: Package) -> list[Source]:
 
 @lru_cache(maxsize=256)
 def _paths(script: Source) -> tuple[str, ...]:
-    """Strings that may be relative paths. One that starts with an unknown or absolute part keeps only its last name."""
+    """Strings that may be relative paths. Of an absolute, partly unknown or Windows path, only the last name."""
     if script.language:
         values = [literal.value for literal in string_literals(script)]
     else:
         values = re.findall(r"[\w./-]*[./][\w./-]+", re.sub(r"#.*", "", script.text))
     paths = []
     for value in values:
-        is_rooted = value.startswith((HOLE, "$", "`")) or ABSOLUTE.match(value)
+        is_rooted = value.startswith((HOLE, "$", "`")) or ABSOLUTE.match(value) or re.fullmatch(r"[\w .-]+\\.+", value)
         paths.append(re.split(r"[\\/]", value)[-1] if is_rooted else value)
     return tuple(filter(_PATH.fullmatch, paths))
 
