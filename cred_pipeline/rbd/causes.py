@@ -94,6 +94,17 @@ def explain(run: PackageRun, package: Package, r: Interpreter | None = None) -> 
     return "not_checked", f"{last.script} stopped, and it is not certain that the package is at fault: {message}"
 
 
+def only_consequences(scripts: tuple[Ran, ...], package: Package) -> bool:
+    """Whether each script after the first stopped at once, for want of a file that an earlier one would write."""
+    writes = [use for use in file_uses(mended(package)[0]) if use.mode == "write"]
+    for index, ran in enumerate(scripts[1:], start=1):
+        earlier = {each.script for each in scripts[:index]}
+        wanted = {posixpath.basename(use.path) for use in writes if use.place.file in earlier}
+        if ran.ok or ran.wrote or not any(name in "".join(error_lines(ran)) for name in wanted):
+            return False
+    return True
+
+
 def summary(ran: Ran) -> str:
     """A failure in one line."""
     if ran.limit:
@@ -127,6 +138,9 @@ def _is_pointer(name: str, package: Package) -> bool:
 def _absent(name: str, ran: Ran, package: Package) -> tuple[str, str]:
     wanted = posixpath.normpath(posixpath.join(ran.workdir, name))
     twin = next((file for file in package.files if file.casefold() == wanted.casefold()), None)
+    elsewhere = [file for file in package.files if posixpath.basename(file) == re.split(r"[\\/]", name)[-1]]
+    if twin is None and elsewhere:
+        return "not_checked", f"{ran.script} did not find {name}, though the package has {elsewhere[0]}."
     if twin is None:
         return "not_checked", f"{ran.script} needs {name}, which the package neither ships nor writes."
     if twin != wanted:

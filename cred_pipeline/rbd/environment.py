@@ -33,6 +33,10 @@ _REQUIREMENT = re.compile(
     re.ASCII,
 )
 _FILE = re.compile(r"\.(?:whl|zip|tar|t?gz|bz2|t?xz|tbz|t?lz|lzma|conda|ya?ml|txt|json|lock)$", re.IGNORECASE)
+_FROM_CRAN = (
+    "absent <- setdiff(commandArgs(TRUE), rownames(installed.packages())); "
+    'if (length(absent)) install.packages(absent, repos = "https://cloud.r-project.org")'
+)
 
 
 @dataclass(frozen=True)
@@ -86,35 +90,42 @@ def _listed(package: Package, file: str) -> Iterator[tuple[str, str]]:
 
 
 def build_command(package: Package, needed: dict[str, set[str]]) -> str:
-    """Advice with one shell command, which installs built libraries by name and so runs none of the package's code.
+    """Advice, and on a second line one shell command. It installs by name, and so runs none of the package's code.
 
-    `needed` holds the libraries for R, Python or both. The declared versions are tried first, and then the newest.
+    `needed` holds the libraries for R, Python or both. The declared versions are tried first. If they cannot all be
+    had, it takes the newest of each library that exists.
     """
     declared = declared_libraries(package)
-    conda: set[str] = set()
+    base = [{"R": "r-base", "Python": "python"}[language] for language in needed]
+    conda = {f"r-{name.lower()}" for name in needed.get("R", ())}
     pip: set[str] = set()
-    if "R" in needed:
-        conda |= {"r-base", *(f"r-{name.lower()}" for name in needed["R"])}
     if "Python" in needed:
-        conda |= {"python", "pip", *(each.name for each in declared if each.file.endswith("ml") and _is_direct(each))}
+        base.append("pip")
+        conda |= {each.name for each in declared if _is_direct(each)} - set(base)
         pip |= {_DISTRIBUTIONS.get(name, name).lower().replace("_", "-") for name in needed["Python"]} - conda
         pip |= {each.name.replace("_", "-") for each in declared if each.installer == "pip"}
-    folder = f"~/cred-envs/{digest(sorted(conda), sorted(pip))[:8]}"
+    folder = f"~/cred-envs/{digest(base, sorted(conda), sorted(pip))[:8]}"
     tool = next(filter(shutil.which, ("micromamba", "mamba")), "conda")
+    create, add = (f"{tool} {verb} -y -p {folder} --override-channels -c conda-forge" for verb in ("create", "install"))
 
-    def install(start: str, names: set[str], installer: str) -> str:
-        versions = {each.name.replace("_", "-"): each.version for each in declared if each.installer == installer}
+    def words(names: Iterable[str], pinned_for: str = "") -> str:
+        versions = {each.name.replace("_", "-"): each.version for each in declared if each.installer == pinned_for}
         safe = sorted(name for name in names if _REQUIREMENT.fullmatch(name) and not _FILE.search(name))
-        pinned = [name + versions.get(name.replace("_", "-"), "") for name in safe]
-        tries = dict.fromkeys(f"{start} {shlex.join(each)}" for each in (pinned, safe))
-        return f"({' || '.join(tries)})" if len(tries) > 1 else next(iter(tries))
+        return shlex.join(name + versions.get(name.replace("_", "-"), "") for name in safe)
 
-    line = install(f"{tool} create -y -p {folder} --override-channels -c conda-forge", conda, "conda")
+    def one_by_one(start: str, names: set[str]) -> str:
+        return f'for name in {words(names)}; do {start} "$name" || true; done'
+
+    fallback = f"{create} {words(base)} && {one_by_one(add, conda)}"
+    parts = ["cd ~", f"({create} {words([*base, *conda], 'conda')} || ({fallback}))"]
     if pip:
-        line += " && " + install(f"{folder}/bin/pip install --only-binary :all:", pip, "pip")
+        wheels = f"{folder}/bin/pip install --only-binary :all:"
+        parts.append(f"({wheels} {words(pip, 'pip')} || {one_by_one(wheels, pip)})")
+    if needed.get("R"):
+        parts.append(f"{folder}/bin/Rscript --vanilla -e {shlex.quote(_FROM_CRAN)} {words(needed['R'])}")
     options = {"R": f"--rscript {folder}/bin/Rscript", "Python": f"--python {folder}/bin/python"}
     chosen = " ".join(options[language] for language in needed)
-    return f"Build an environment with this command, and run again with {chosen}\n{line}"
+    return f"Build an environment with this command, and run again with {chosen}\n({' && '.join(parts)})"
 
 
 def _is_direct(library: Declared) -> bool:

@@ -76,7 +76,7 @@ def execute(
         if steps[index].language in needed.keys() - interpreters.keys():
             cause = f"{ran.script} needs {steps[index].language}, which is not installed."
         blocked.append((ran.script, cause))
-        if not any(later.ok or later.wrote for later in run.scripts[index + 1 :]):  # they add nothing to this cause
+        if causes.only_consequences(run.scripts[index:], package):
             run = replace(run, scripts=run.scripts[: index + 1])
             break
     if not blocked:

@@ -53,7 +53,7 @@ def fill(copy: Path, package: Package, steps: tuple[Step, ...], *, without: Coll
 
 def add_programs(copy: Path, interpreters: Mapping[str, Interpreter]) -> None:
     """Have the usual names lead to the chosen interpreters, and have typesetting do nothing."""
-    programs = dict.fromkeys(_TYPESETTERS, "true")
+    programs = dict.fromkeys(_TYPESETTERS, "true") | {"mkdir": "/bin/mkdir -p"}  # the copy has its folders already
     for language, interpreter in interpreters.items():
         programs |= dict.fromkeys(_PROGRAM_NAMES[language], shlex.quote(str(interpreter.program)))
     for name, program in programs.items():

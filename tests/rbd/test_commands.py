@@ -27,7 +27,9 @@ def test_make_remakes_every_result_but_neither_downloads_nor_typesets(tmp_path):
 
 
 def test_a_shell_script_gives_the_arguments(tmp_path):
-    done = run(tmp_path, {"run_all.sh": "cd code\r\npython fit.py ../t.tex\r\n", "code/fit.py": WRITES})
+    done = run(
+        tmp_path, {"run_all.sh": "set -e\r\nmkdir code\r\ncd code\r\npython fit.py ../t.tex\r\n", "code/fit.py": WRITES}
+    )
     assert (done.verdict, written(done)) == (None, {"t.tex": "new"})
 
 

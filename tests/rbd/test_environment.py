@@ -16,7 +16,7 @@ def words(tmp_path, files, needed):
 
 def test_missing_libraries_come_with_a_command(tmp_path):
     done = run(tmp_path, {"a.py": "import os, sklearn, no_such_library, helpers", "helpers.py": ""})
-    assert done.remedy.endswith("pip install --only-binary :all: no-such-library scikit-learn")
+    assert "pip install --only-binary :all: no-such-library scikit-learn ||" in done.remedy
     assert "--python" in done.remedy and "install" not in done.cause.replace("installed", "")
 
 
@@ -39,7 +39,7 @@ def test_only_names_of_built_libraries_reach_the_command(tmp_path):
     lines = ["-e .", ".", "./local", "git+https://example.invalid/a", "b @ https://example.invalid/b", "c.tar.gz"]
     lines += ["--index-url https://example.invalid", "-r other.txt", "$(touch d)", "e==1`touch e`", "numpy"]
     found = words(tmp_path, {"requirements.txt": "\n".join(lines), "renv.lock": "{"}, {"Python": set()})
-    assert found[found.index("all") + 2 :] == ["numpy"]
+    assert found == words(tmp_path, {"requirements.txt": "numpy"}, {"Python": set()}) and "numpy" in found
 
 
 def test_another_python_brings_its_libraries_and_starts_only_for_the_run(tmp_path):
