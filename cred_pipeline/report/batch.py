@@ -1,5 +1,6 @@
 """Writes what one `cred verify` leaves behind: each package's page, letter and JSON, and the index of them all."""
 
+import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import partial
@@ -46,7 +47,9 @@ class Batch:
         for finding in data["findings"]:
             finding.pop("passages", None)
         write_file(page, render("report.html", report=data, stem=stem, pane=partial(pane, contents)))
-        write_file(letter, render("letter.md", report=data, title="" if contents.title_is_guess else data["title"]))
+        _write_keeping_edits(
+            letter, render("letter.md", report=data, title="" if contents.title_is_guess else data["title"])
+        )
         self.reports.append(data | {"stem": stem})
         return data, render("summary.txt", report=data)
 
@@ -54,8 +57,19 @@ class Batch:
         """Write the index. Returns the same summary for the terminal."""
         index = self.out / "index.html"
         values = {"reports": sorted(self.reports, key=_urgency, reverse=True), "errors": self.errors, "index": index}
-        write_file(index, render("batch.html", **values))
+        _write_keeping_edits(index, render("batch.html", **values))
         return render("batch.txt", **values)
+
+
+def _write_keeping_edits(path: Path, text: str) -> None:
+    """A file that is not as CRED last wrote it, such as an edited letter, is first copied to `NAME.kept-HASH`."""
+    note = path.with_name(f".{path.name}.sha256")
+    if path.is_file():
+        present = hashlib.sha256(path.read_bytes()).hexdigest()
+        if not note.is_file() or note.read_text() != present:
+            write_file(path.with_stem(f"{path.stem}.kept-{present[:6]}"), path.read_bytes())
+    write_file(path, text)
+    write_file(note, hashlib.sha256(text.encode()).hexdigest())
 
 
 def _urgency(report: Data) -> tuple[int, ...]:

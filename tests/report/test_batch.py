@@ -99,3 +99,12 @@ def test_of_two_equal_cells_only_the_one_that_differs_is_marked():
     files = {"paper.tex": document("\\input{t}"), "t.tex": ours, "run.py": f"open('t.tex', 'w').write({theirs!r})\n"}
     main(["verify", "--trust", str(write_package(Path("p"), files))])
     assert re.findall(r'class="(\w+)">480', written("p-*.html")) == ["quoted", "differs"]
+
+
+def test_an_edited_letter_outlives_the_next_run():
+    command = ["verify", "--no-run", str(small_package(Path("p"), WRONG))]
+    assert main(command) == main(command) == 1
+    (letter,) = Path("cred-report").glob("*.md")
+    letter.write_text("My own words.")
+    main(command)
+    assert written("*.kept-*") == "My own words." and "Dear authors" in letter.read_text()
