@@ -192,7 +192,10 @@ def _is_own_fault(ran: Ran, error: str, package: Package, r: Interpreter | None)
 
 
 def _may_be_set(name: str, own: list[Source], others: list[Source]) -> bool:
-    """Whether another script sets or imports `name`, or this one does so under a condition that failed here."""
+    """Whether `name` is a folder for the user to set, or is set by another script or under a condition."""
+    as_root = re.compile(rf"\b(?:setwd|chdir|file\.path|paste0?|path\.join|Path)\(\s*{re.escape(name)}\b")
+    if any(as_root.search(each.text) for each in own):
+        return True
     for node in Program([*own, *others]).nodes:
         if (node.kind == "assign" and node.children[0].name == name) or (node.kind == "import" and node.value == name):
             is_conditional = any(each.kind == "if" or each.name.startswith("try") for each in node.ancestors())

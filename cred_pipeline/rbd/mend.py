@@ -10,13 +10,20 @@ from pathlib import PurePosixPath
 from cred_pipeline.package.code import HOLE
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.source import Source
-from cred_pipeline.rbd.uses import ABSOLUTE, Use, all_code, file_uses, folders_of
+from cred_pipeline.rbd.uses import ABSOLUTE, Use, all_code, file_uses, folders_of, settings_files
+from cred_pipeline.runtime.files import read_text
 from cred_pipeline.runtime.sandbox import MOUNT
 
 _BLANK_ROOT = re.compile(
     r"""^[ \t]*(?:[\w.]+ *(?:<-|=) *(?:Path\()?r?|(?:gl|loc)\w* +\w+ *=? *|(?:setwd|os\.chdir|cd)[ (]+)(["'])"""
     r"""(?P<value> *|[^"'\n]*(?:path.to|your|\.\.\.)[^"'\n]*|[<\[][^"'\n]*[>\]]/?)\1""",
     re.MULTILINE | re.IGNORECASE,
+)
+# setwd(dropbox), perhaps joined with or followed by the project's own folder
+_SET_ELSEWHERE = re.compile(
+    r"""^[ \t]*setwd\((?:(?:paste0|file\.path)\()?(?P<name>[A-Za-z][\w.]*)(?:, *["'](?P<joined>[^"'\n]*)["']\))?\)"""
+    r"""(?:(?P<between>(?:[ \t]*(?:#.*)?\n){1,3})[ \t]*setwd\(["'](?P<next>\w[^"':\n]*)["']\))?""",
+    re.MULTILINE,
 )
 _OWN_PATH = re.compile(r"(?:rstudioapi::)?get(?:ActiveDocument|SourceEditor)Context\(\)\$path")
 _STATA_INSTALL = re.compile(r"\b(?:ssc|net) +install\b[^;\n]*")
@@ -38,7 +45,9 @@ class Edit:
 def mended(package: Package) -> tuple[tuple[Source, ...], tuple[Edit, ...]]:
     """The package's code as it will run, and the lines in which it differs from the code as shipped."""
     code = all_code(package)
-    marked = tuple(_mark_blanks(source, number) for number, source in enumerate(code))
+    profiles = (read_text(package.root / name) for name in settings_files(package))
+    everything = "\n".join([*(source.text for source in code), *profiles])
+    marked = tuple(_mark_blanks(_mark_unset(source, everything), number) for number, source in enumerate(code))
     roots = _roots(package, marked)
     sources, edits = [], []
     for source, draft in zip(code, marked, strict=True):
@@ -50,6 +59,20 @@ def mended(package: Package) -> tuple[tuple[Source, ...], tuple[Edit, ...]]:
                 lines[index] = after
         sources.append(replace(source, text="\n".join(lines)))
     return tuple(sources), tuple(edits)
+
+
+def _mark_unset(source: Source, everything: str) -> Source:
+    """Write out as an absolute path a working folder that only the author's personal profile can have set."""
+
+    def mark(found: re.Match[str]) -> str:
+        name = re.escape(found["name"])
+        if re.search(rf"\b{name} *(?:<<?-|=|in\b)|-> *{name}\b|function *\([^)]*\b{name}\b", everything):
+            return found[0]
+        below = (found["joined"] or found["next"] or "").strip("/")
+        line = f'setwd("/unset/{posixpath.normpath(posixpath.join(found["name"], below))}")'
+        return line + found["between"] + line if found["next"] else line
+
+    return replace(source, text=_SET_ELSEWHERE.sub(mark, source.text))
 
 
 def _mark_blanks(source: Source, number: int) -> Source:

@@ -23,6 +23,7 @@ _RUNNER = re.compile(
 _STARTS = ("source", "sys.source", "render", "knit", "system", "system2", "do", "run", "include", "run_path")
 _STARTS_IN_PYTHON = ("call", "check_call", "Popen", "exec", "import_module")
 _INTERPRETER = re.compile(r"^[^#\n]*\b(?:Rscript|R CMD|python3?|stata|jupyter|quarto)\b", re.MULTILINE | re.IGNORECASE)
+_ONLY_HELPS = re.compile(r"\.DEFAULT_GOAL *:?= *help|\A(?:(?![\w%/-][^=\n]*:(?!=)).*\n)*help *:")
 _NUMBERED = re.compile(r"(?:step|s)?[_-]?\d{1,3}(?!\d)", re.IGNORECASE)
 _PATH = re.compile(rf"[\w.{HOLE}][\w .{HOLE}/-]{{0,200}}")
 
@@ -72,6 +73,8 @@ def entry_point(package: Package) -> Source | None:
         if each.language:
             starts_others = len(started) >= max(1, min(2, len(scripts) - 1)) or _starts_computed_names(each)
             is_entry = bool(is_runner and starts_others and not _is_one_of_many(each, started, scripts))
+        elif _ONLY_HELPS.search(each.text) and not re.search(r"(?m)^all *:", each.text):
+            is_entry = False
         elif is_runner or _language(each) == "Make":
             is_entry = bool(started or _INTERPRETER.search(each.text)) and not _is_one_of_many(each, started, scripts)
         else:

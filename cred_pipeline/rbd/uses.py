@@ -17,6 +17,7 @@ from cred_utils.codebook import Place
 
 ABSOLUTE = re.compile(r"[A-Za-z]:[\\/]|~[\\/]|[\\/]{1,2}[\w@]")
 
+_SETTINGS = (".Rprofile", ".Renviron", ".here")
 _CHANGES_FOLDER = {"setwd", "chdir", "cd"}
 _WRITES = re.compile(
     r"(?i)(?:\w+_|[fq])?(?:write|save|export)[\w.]*|to_\w+|dump|dput|sink|outsheet|ggsave|est(?:tab|out)"
@@ -72,6 +73,13 @@ def file_uses(code: tuple[Source, ...]) -> tuple[Use, ...]:
 
 def folders_of(package: Package) -> set[str]:
     return {str(parent) for file in package.files for parent in PurePosixPath(file).parents}
+
+
+def settings_files(package: Package) -> list[str]:
+    """The hidden files that R reads."""
+    names = (posixpath.join(folder, name) for folder in sorted(folders_of(package)) for name in _SETTINGS)
+    files = [package.root / name for name in names]
+    return [file.relative_to(package.root).as_posix() for file in files if file.is_file() and not file.is_symlink()]
 
 
 def _mode(call: Node, program: Program) -> str | None:

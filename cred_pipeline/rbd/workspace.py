@@ -12,7 +12,7 @@ from cred_pipeline.package.files import OVERRIDES, Package
 from cred_pipeline.package.literate import LITERATE
 from cred_pipeline.rbd.mend import mended
 from cred_pipeline.rbd.plan import Step, named_folders, runnable
-from cred_pipeline.rbd.uses import folders_of
+from cred_pipeline.rbd.uses import settings_files
 from cred_pipeline.runtime.files import is_inside, read_text
 from cred_pipeline.runtime.interpreters import Interpreter
 from cred_pipeline.runtime.sandbox import MOUNT
@@ -20,7 +20,6 @@ from cred_pipeline.runtime.sandbox import MOUNT
 OURS = ".cred"  # the folder for what the gate adds
 PROFILE = Path(__file__).with_name("profile.R")
 
-_SETTINGS = (".Rprofile", ".Renviron", ".here")
 _LIBRARY_MANAGERS = {"renv": "activate.R", "packrat": "init.R"}
 _TYPESETTERS = ("pdflatex", "xelatex", "lualatex", "latex", "latexmk", "bibtex", "biber", "texi2dvi", "pdftk")
 _PROGRAM_NAMES = {"R": ("Rscript",), "Python": ("python", "python3"), "Stata": ("stata", "stata-se", "stata-mp")}
@@ -29,9 +28,8 @@ _PROGRAM_NAMES = {"R": ("Rscript",), "Python": ("python", "python3"), "Stata": (
 def inputs(package: Package) -> list[str]:
     """The files that the scripts can read."""
     left_out = {each.path for each in (*package.manuscript, *package.loose_tables) if each.suffix not in LITERATE}
-    settings = (posixpath.normpath(f"{folder}/{name}") for folder in sorted(folders_of(package)) for name in _SETTINGS)
-    shipped = [name for name in settings if (package.root / name).is_file() and not (package.root / name).is_symlink()]
-    return [name for name in (*package.files, *shipped) if name not in left_out and name != OVERRIDES]
+    shipped = (*package.files, *settings_files(package))
+    return [name for name in shipped if name not in left_out and name != OVERRIDES]
 
 
 def fill(copy: Path, package: Package, steps: tuple[Step, ...], *, without: Collection[str], seen_as: str) -> None:

@@ -16,6 +16,7 @@ POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n"
         ("import sys; sys.argv[1]", "not_checked", "IndexError"),
         ("import statistics; statistics.fmean([])", "not_checked", "not certain"),
         ("open('raw/big.csv')", "not_checked", "though the package has big.csv"),
+        ("import os; os.path.join(DATA, 'x')", "not_checked", "DATA"),
         ("input()", "not_checked", "keyboard"),
         ("import os\nif os.name == 'nt':\n    root = 'x'\nprint(root)", "not_checked", "not certain"),
         ("def read_sav(name): raise OSError(3)\nread_sav('data/survey.sav')", "not_checked", "data/survey.sav"),

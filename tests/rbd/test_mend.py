@@ -19,6 +19,8 @@ DATA = {"data/d.csv": "x\n1\n", "tables/old.txt": ""}
         ("a.R", 'read.csv("D:/p/data/d.csv")', 'read.csv("/package/data/d.csv")'),
         ("a.py", 'ROOT = Path(r"C:\\p")\nopen(ROOT / "tables/t.tex", "w")', 'ROOT = Path(r"/package")'),
         ("a.py", "os.chdir('/home/bo/p')", "os.chdir('/package')"),
+        ("a.R", 'setwd(paste0(dropbox, "study/data"))', 'setwd("/package/data")'),
+        ("a.R", "here <- getwd()\nsetwd(here)", None),
         ("a.do", "cd /home/bo/p", "cd /package"),
         ("a.R", 'read.csv("/secure/census/c.csv")', None),
         ("a.R", 'read.csv(paste0(getwd(), "/data/d.csv"))', None),
@@ -29,6 +31,11 @@ def test_only_a_root_is_mended(tmp_path, path, code, after):
     _, edits = mended(package(tmp_path, DATA | {path: code}))
     expected = [(path, 1, code.split("\n")[0], after)] if after else []
     assert [(edit.file, edit.line, edit.before, edit.after) for edit in edits] == expected
+
+
+def test_a_root_from_the_authors_profile_and_the_folder_below_it(tmp_path):
+    code, _ = mended(package(tmp_path, DATA | {"a.R": 'setwd(github)\nsetwd("study/")\nread.csv("data/d.csv")'}))
+    assert code[0].text.split("\n")[:2] == ['setwd("/package")'] * 2
 
 
 def test_the_copy_is_mended_and_the_package_is_not(tmp_path):

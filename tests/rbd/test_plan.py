@@ -85,6 +85,8 @@ def test_an_entry_point_runs_alone(tmp_path, name, code):
     [
         {"Makefile": "paper.pdf: paper.tex\n\tpdflatex paper"},
         {"03_main_analysis.R": 'source("x.R"); source("y.R"); source(file)', "x.R": "", "y.R": ""},
+        {"Makefile": "# Usage\nR := Rscript\nhelp:\n\techo\ntables:\n\tRscript 01_a.R; Rscript 02_b.R"},
+        {"part/Makefile": "t.tex:\n\tRscript c.R", "part/c.R": ""},
         {"slides/build.sh": "quarto render"},
     ],
 )
