@@ -136,10 +136,10 @@ def enumerate_signs(data: Data, contrasts: np.ndarray) -> None:
         print(f"  every sign pattern, {name}: {seconds(job, 8) * 1e3:.1f} ms")
 
 
-def panel(units: int) -> pd.DataFrame:
-    """20 years of each unit, shuffled, in 50 states. Half of the states are treated, from different years."""
+def panel(units: int, *, shuffled: bool = True) -> pd.DataFrame:
+    """20 years of each unit, in 50 states. Half of the states are treated, from different years."""
     rng = np.random.default_rng(3)
-    unit, year = np.divmod(rng.permutation(20 * units), 20)
+    unit, year = np.divmod(rng.permutation(20 * units) if shuffled else np.arange(20 * units), 20)
     state, (x, noise) = unit % 50, rng.normal(size=(2, len(unit)))
     y = x + rng.normal(size=units)[unit] + rng.normal(size=(50, 20))[state, year] + noise
     treated = (state < 25) & (year >= 5 + state % 10)
@@ -171,8 +171,11 @@ def compare_absorbed(units: int) -> None:
 
 
 def scale(units: int) -> None:
-    job = partial(absorbed, panel(units))
-    print(f"{20 * units:,} rows, {units:,} units absorbed: {seconds(job, 3):.2f} s, {megabytes(job):.0f} MB")
+    for order in ("shuffled", "sorted"):
+        job = partial(absorbed, panel(units, shuffled=order == "shuffled"))
+        print(
+            f"{20 * units:,} {order} rows, {units:,} units absorbed: {seconds(job, 3):.2f} s, {megabytes(job):.0f} MB"
+        )
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from cred_pipeline.runtime.interpreters import Interpreter
 from cred_utils.errors import CredError
 
 FIELDS = ("task", "example", "language", "software", "data", "analysis", "result_file")
-_FIELD = re.compile(r"\{\{? *(\w+) *\}\}?")
+_FIELD = re.compile(r"\{\{?\s*(\w+)\s*\}\}?")
 _BUNDLED = {"zero-shot": "{task}", "few-shot": "{example}\n\n{task}"}
 _TASK = """# Your task
 
@@ -52,6 +52,8 @@ def read_template(path: Path) -> str:
     text = read_text(path).replace("\r\n", "\n").strip()
     if not text:
         raise CredError(f"{path} is empty. Write the prompt in it.")
+    if "\0" in text or text.startswith(("{\\rtf", "%PDF")):
+        raise CredError(f"{path} is not plain text. Save the prompt as .txt or .md.")
     used = {name.lower() for name in _FIELD.findall(text)}
     for name in sorted(used - set(FIELDS)):
         if close := get_close_matches(name, FIELDS, n=1, cutoff=0.85):

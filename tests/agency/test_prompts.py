@@ -104,7 +104,9 @@ def test_a_prompt_of_ones_own_is_filled_in(tmp_path, text, expected):
     assert statement(TASKS[0], "R", read_template(tmp_path / "p.md")) == expected
 
 
-@pytest.mark.parametrize(("text", "cause"), [(" ", "empty"), ("{tasks}", "Did you mean"), ("{analysis}", "needs")])
+@pytest.mark.parametrize(
+    ("text", "cause"), [(" ", "empty"), ("{tasks}", "Did you mean"), ("{analysis}", "needs"), ("PK\0", "plain text")]
+)
 def test_a_prompt_that_cannot_work_is_refused(tmp_path, text, cause):
     (tmp_path / "p.md").write_text(text)
     with pytest.raises(CredError, match=cause):
