@@ -1,6 +1,10 @@
+import argparse
+
+import pandas as pd
 import pytest
 
 from cred_pipeline.benchmark.catalogue import read_catalogues
+from cred_pipeline.cli.run import study_file
 from cred_pipeline.study import load_study
 from cred_utils.errors import CredError
 
@@ -31,6 +35,7 @@ def test_a_study_as_people_save_it_reads_the_same(tmp_path, saved):
     [
         (CLEAN.replace("seed", "sead"), "line 2: unknown key 'sead'. Did you mean 'seed'"),
         (CLEAN.replace("rules", "rule"), "line 5: detector"),
+        (CLEAN.replace("AB]", "BA]"), "line 6: arms: there is no arm 'BA'"),
         (CLEAN + "seed: 3\n", "line 7: the key 'seed' appears twice"),
         (CLEAN + "budget_usd: 1,500\n", "line 7: budget_usd.*1,500"),
         (CLEAN + "format: 2\n", "line 7: format"),
@@ -56,3 +61,19 @@ def test_an_emptied_catalogue_is_refused(tmp_path):
     (tmp_path / "host.yml").write_text("")
     with pytest.raises(CredError, match="host.yml, line 1: errors"):
         read_catalogues(tmp_path)
+
+
+def test_names_stay_text_in_a_table_and_read_back_whole(tmp_path):
+    names = ["=2+2", "+A1", "-x", "@home", "'=2+2", "'quoted", "0012", "NA", "-5"]
+    own = study(tmp_path, CLEAN)
+    own.write_table("names", pd.DataFrame({"configuration": names, "value": -0.5}))
+    assert own.read_table("names").to_dict("list") == {"configuration": names, "value": [-0.5] * len(names)}
+    assert (own.derived / "names.csv").read_text().split()[1:3] == ["'=2+2,-0.5", "'+A1,-0.5"]
+
+
+def test_the_nearest_study_file_is_the_default(tmp_path, monkeypatch):
+    study(tmp_path, CLEAN, "data/study.yml")
+    beside = study(tmp_path, CLEAN, "mine/study.yml")
+    for folder, wanted in [(beside.folder, beside.file), (beside.build, beside.file), (tmp_path, "data/study.yml")]:
+        monkeypatch.chdir(folder)
+        assert study_file(argparse.Namespace(study=None)) == tmp_path / wanted

@@ -5,17 +5,18 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from cred_pipeline.runtime.files import keep_private
+from cred_pipeline.runtime.files import keep
 from cred_pipeline.runtime.settings import Lower, Settings, Upper, read_settings
 from cred_pipeline.study import Study
-from cred_utils.codebook import CODES
+from cred_pipeline.study.configurations import SINGLE_ARMS
+from cred_utils.codebook import Codebook
 from cred_utils.errors import CredError, suggest
 
 
-def _known_code(code: str) -> str:
-    if code not in CODES:
-        raise ValueError(f"not a sub-code of the codebook. {suggest(code, CODES)}")
-    return code
+def _single_arm(arm: str) -> str:
+    if arm not in SINGLE_ARMS:
+        raise ValueError(f"an error's arm is one letter, from A to {SINGLE_ARMS[-1]}")
+    return arm
 
 
 RelativePath = Annotated[str, AfterValidator(lambda path: PurePosixPath(path.replace("\\", "/")).as_posix())]
@@ -39,8 +40,8 @@ class Counterpart(Settings):
 class Error(Replacement):
     """`follow_on` keeps the prose true of tables that the error changes."""
 
-    arm: Annotated[Literal["A", "B"], Upper]
-    code: Annotated[str, Upper, AfterValidator(_known_code)]
+    arm: Annotated[str, Upper, AfterValidator(_single_arm)]
+    code: Annotated[str, Upper]
     severity: Annotated[Literal["minor", "moderate", "severe"], Lower]
     description: str = ""
     counterpart: Counterpart | None = None
@@ -48,7 +49,7 @@ class Error(Replacement):
 
     @property
     def chapter(self) -> str:
-        return CODES[self.code].chapter
+        return self.code[:3]
 
 
 class Catalogue(Settings):
@@ -60,8 +61,11 @@ class Catalogue(Settings):
 
     @model_validator(mode="after")
     def _one_error_an_arm(self) -> "Catalogue":
-        if len({error.arm for error in self.errors}) < len(self.errors):
-            raise ValueError("a host has at most one error in arm A and one in arm B.")
+        arms = sorted(error.arm for error in self.errors)
+        if len(set(arms)) < len(arms):
+            raise ValueError("two errors have the same arm. Give them the letters A, B, C and so on.")
+        if arms != ["B"] and tuple(arms) != SINGLE_ARMS[: len(arms)]:
+            raise ValueError(f"the arms are {', '.join(arms)}. Use the letters from A on, with no gap.")
         return self
 
 
@@ -77,17 +81,30 @@ def catalogue_files(folder: Path) -> dict[str, Path]:
     return files
 
 
-def read_catalogues(folder: Path) -> dict[str, Catalogue]:
-    return {host: read_settings(path, Catalogue) for host, path in catalogue_files(folder).items()}
+def read_catalogues(folder: Path, codebook: Codebook | None = None) -> dict[str, Catalogue]:
+    codes = (codebook or Codebook()).codes
+    catalogues = {}
+    for host, path in catalogue_files(folder).items():
+        catalogues[host] = read_settings(path, Catalogue)
+        for error in catalogues[host].errors:
+            if error.code not in codes:
+                raise CredError(
+                    f"{path}, arm {error.arm}: {error.code} is not a sub-code of the codebook. "
+                    f"{suggest(error.code, codes)}"
+                )
+    return catalogues
 
 
-def hide_catalogues(folder: Path) -> None:
-    """A catalogue is an answer key."""
-    keep_private(folder, "*.[yY][mM][lL]", "*.[yY][aA][mM][lL]")
+def keep_catalogues(study: Study) -> None:
+    """Guard the catalogues from `git clean`, and from `git add` unless all are public, since they are answer keys."""
+    if all(each.public for each in read_catalogues(study.errors, study.codebook).values()):
+        keep(study.errors)
+    else:
+        keep(study.errors, "*.[yY][mM][lL]", "*.[yY][aA][mM][lL]")
 
 
 def is_public(study: Study) -> bool:
     """Whether every host has a catalogue that says `public: true`."""
-    catalogues = read_catalogues(study.errors)
+    catalogues = read_catalogues(study.errors, study.codebook)
     hosts = [folder.name for folder in study.host_folders] if study.hosts.is_dir() else []
     return bool(hosts) and all(host in catalogues and catalogues[host].public for host in hosts)

@@ -57,12 +57,24 @@ def gate_hosts(study: Study) -> list[Host]:
 def _gate(study: Study, folder: Path) -> Host:
     try:
         package = read_package(folder, name=folder.name)
+        _require_editable(package, folder.name)
         record = record_of(package, study)
     except CredError as fault:
         return Host(folder, None, Record(verdict="not_checked", cause=str(fault)), eligible=False)
     return Host(folder, package.overrides.method, record, record.verdict == "reproduces" or not study.gated)
 
 
+def _require_editable(package: Package, name: str) -> None:
+    if not package.documents:
+        raise CredError(f"{name} has no manuscript, and a host needs one.")
+    for source in package.manuscript:
+        if source.suffix in (".pdf", ".docx"):
+            raise CredError(f"No error can be put into {source.path}. A host needs its manuscript as plain text.")
+
+
 def hosts_table(hosts: list[Host]) -> pd.DataFrame:
-    rows = [(h.name, h.method, h.record.verdict, len(h.record.tables), h.record.tables_matched) for h in hosts]
+    rows = [
+        (host.name, host.method, host.record.verdict, len(host.record.tables), host.record.tables_matched)
+        for host in hosts
+    ]
     return pd.DataFrame(rows, columns=["host", "method", "verdict", "tables", "tables_matched"])

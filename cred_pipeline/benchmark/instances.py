@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import sys
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,19 +10,21 @@ from pathlib import Path
 import pandas as pd
 from pydantic import TypeAdapter
 
-from cred_pipeline.benchmark.catalogue import Catalogue, Error, hide_catalogues, read_catalogues
-from cred_pipeline.benchmark.hosts import Host, record_of
+from cred_pipeline.benchmark.catalogue import Catalogue, Error, catalogue_files, keep_catalogues, read_catalogues
+from cred_pipeline.benchmark.hosts import Host, gate_hosts, hosts_table, record_of
 from cred_pipeline.benchmark.mutation import Mutation, Rejected, copy_of, mutate
-from cred_pipeline.package.files import Package, read_package
+from cred_pipeline.checks.rules import visible_texts
+from cred_pipeline.package.files import OVERRIDES, Package, read_package
 from cred_pipeline.package.tables import paper_tables
 from cred_pipeline.rbd.record import Record
-from cred_pipeline.runtime.files import read_text, write_file
-from cred_pipeline.study import Study
+from cred_pipeline.runtime.files import write_file
+from cred_pipeline.runtime.store import digest
+from cred_pipeline.study import Study, provenance
 from cred_utils.codebook import Place
 from cred_utils.errors import CredError, NotReady, suggest
-from cred_utils.matcher import Edit, Span, locate
+from cred_utils.matcher import Edit, Span, locate, tie
 
-FORMAT = 1
+_NO_INSTANCES = "This study has no instances yet. Write or accept some errors: see docs/benchmark.md."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,33 +73,62 @@ class Instance:
     def package(self, study: Study) -> Package:
         return read_package(self.folder(study))
 
+    def texts(self, study: Study) -> dict[str, str]:
+        """All that a detector sees, by file name."""
+        return visible_texts(self.package(study), self.record)
+
+
+_INSTANCES = TypeAdapter(list[Instance])
+
 
 def build_instances(study: Study, hosts: list[Host]) -> list[Instance]:
-    """Arms A, B, AB and untouched for each eligible host that has errors. All rejected errors are named at once."""
-    catalogues = read_catalogues(study.errors)
+    """The arms of each eligible host that has errors. All rejected errors are named at once.
+
+    This also writes the tables `hosts` and `errors`.
+    """
+    keep_catalogues(study)
+    study.write_table("hosts", hosts_table(hosts))
+    made_from = provenance.snapshot(study, provenance.STAGES["instances"].uses)
+    catalogues = read_catalogues(study.errors, study.codebook)
     names = [host.name for host in hosts]
     for name in catalogues.keys() - names:
         raise CredError(f"{study.errors} has a catalogue for '{name}', which is not a host. {suggest(name, names)}")
-    if not all(each.public for each in catalogues.values()):
-        hide_catalogues(study.errors)
     jobs = [(host, found) for host in hosts if host.eligible and (found := catalogues.get(host.name)) and found.errors]
     built = study.executor.map(partial(build_host, study), jobs, label="Instances")
     if rejections := [each for each in built if isinstance(each, str)]:
         raise CredError("\n".join(["These errors cannot be injected:", *rejections]))
     instances = [instance for each in built if not isinstance(each, str) for instance in each]
-    key = {"format": FORMAT, "instances": TypeAdapter(list[Instance]).dump_python(instances, mode="json")}
-    write_file(study.build / "answer_key.json", json.dumps(key))
+    write_file(study.build / "answer_key.json", _INSTANCES.dump_json(instances))
+    content = digest([(each.host, each.arm, each.workspace, repr(each.errors)) for each in instances])
+    provenance.record(study, "instances", made_from, content)
+    study.write_table("errors", errors_table(instances))
     return instances
 
 
 def load_instances(study: Study) -> list[Instance]:
-    path = study.build / "answer_key.json"
-    key = json.loads(read_text(path)) if path.is_file() else {}
-    if key.get("format") != FORMAT or not key["instances"]:
-        raise NotReady(
-            "This study has no instances yet. Notebook 02_inject_errors must first build them from accepted errors."
-        )
-    return TypeAdapter(list[Instance]).validate_python(key["instances"])
+    """The instances of the present hosts and catalogues. They are built first if they are missing or stale."""
+    if not catalogue_files(study.errors):
+        raise NotReady(_NO_INSTANCES)
+    path, instances = study.build / "answer_key.json", []
+    if path.is_file() and not provenance.why_stale(study, "instances"):
+        instances = _INSTANCES.validate_json(path.read_bytes())
+    if not instances or not all(each.folder(study).is_dir() for each in instances):
+        print("Building the instances from the present hosts and catalogues.", file=sys.stderr)
+        instances = build_instances(study, gate_hosts(study))
+    if not instances:
+        raise NotReady(_NO_INSTANCES)
+    return instances
+
+
+def paper_protocol_limit(edit: Edit) -> str:
+    """Why v0.92 would not credit a detector that quotes the edited lines, or "" if it would."""
+    if tie(edit.text, edit, "v0.92") is None:
+        return "No quote can be credited under v0.92, since the text around the change recurs in the file."
+    start = edit.text.rfind("\n", 0, edit.segments[0][0]) + 1
+    end = (edit.text + "\n").index("\n", edit.segments[-1][1])
+    if tie(edit.text[start:end], edit, "v0.92") is None:
+        return "A quote of its whole line is not credited under v0.92, which needs text from the next line or the last."
+    return ""
 
 
 def errors_table(instances: list[Instance]) -> pd.DataFrame:
@@ -128,31 +160,47 @@ def build_host(study: Study, job: tuple[Host, Catalogue]) -> list[Instance] | st
     gate = partial(record_of, study=study, host_passed=True) if study.gated else None
     errors = sorted(catalogue.errors, key=lambda error: error.arm)
     arms: dict[str, list[Error]] = {error.arm: [error] for error in errors}
-    arms |= {"AB": errors, "untouched": []} if len(errors) == 2 else {"untouched": []}
-    instances, changing = [], 0
+    for size in range(2, len(errors) + 1):
+        arms["".join(error.arm for error in errors[:size])] = errors[:size]
+    arms["untouched"] = []
+    instances = []
+    change_tables: list[str] = []  # the single arms whose error changes the tables
     for arm, chosen in arms.items():
         try:
-            if arm == "AB" and changing == 2:
-                raise Rejected("Both errors change the tables, so arm AB would not hold exactly those of A and B.")
+            if len(chosen) > 1 and len(set(arm) & set(change_tables)) > 1:
+                both = " and ".join(change_tables[:2])
+                raise Rejected(f"Both errors change the tables ({both}), so this arm would not hold exactly those two.")
             mutation, record = mutate(package, chosen, gate)
-            changing += mutation.changes_tables
+            if len(chosen) == 1 and mutation.changes_tables:
+                change_tables.append(arm)
             with copy_of(package, mutation) as mutated:
-                injected = tuple(_injected(host.name, error, mutation, mutated, alone=arm != "AB") for error in chosen)
+                alone = len(chosen) == 1
+                injected = tuple(_injected(host.name, error, mutation, mutated, alone=alone) for error in chosen)
                 record = record or record_of(mutated, study)
                 instance = Instance(
                     host=host.name,
                     arm=arm,
                     workspace=mutated.digest,
-                    record=replace(record, run=replace(record.run, generated=())),
+                    record=replace(record, run=replace(record.run, generated=(), outputs=())),
                     host_record=host.record.text,
                     errors=injected,
                 )
-                for path, source in mutated.sources.items():
-                    write_file(instance.folder(study) / path, source.text)
+                _write_workspace(instance.folder(study), mutated)
         except Rejected as reason:
             return f"{host.name}, arm {arm}: {reason}"
         instances.append(instance)
     return instances
+
+
+def _write_workspace(folder: Path, package: Package) -> None:
+    for path, source in package.sources.items():
+        write_file(folder / path, source.text)
+    if read_package(folder).digest != package.digest:
+        # The manuscript's parts are found only through its style files or its cred.yml. No detector is sent these.
+        for source in package.manuscript:
+            write_file(folder / source.path, source.text)
+        documents = [source.path for source in package.documents]
+        write_file(folder / OVERRIDES, json.dumps({"manuscript": documents}, ensure_ascii=False))
 
 
 def _injected(host: str, error: Error, mutation: Mutation, package: Package, *, alone: bool) -> Injected:
@@ -163,16 +211,13 @@ def _injected(host: str, error: Error, mutation: Mutation, package: Package, *, 
             other = package.sources[file].place(*found)
         elif alone:
             raise Rejected(f"The counterpart '{quote}' must occur exactly once in {file}.")
-    first = edit.segments[0][0]
-    in_table = any(t.source.path == error.file and t.start <= first <= t.end for t in paper_tables(package))
-    in_table |= any(each.path == error.file for each in package.loose_tables)
     return Injected(
         name=f"{host}/{error.arm}",
         arm=error.arm,
         code=error.code,
         severity=error.severity,
         description=error.description,
-        edited="code" if package.sources[error.file].language else "table" if in_table else "manuscript",
+        edited=_kind_of_text(package, edit),
         file=error.file,
         before=error.before,
         after=error.after,
@@ -180,3 +225,12 @@ def _injected(host: str, error: Error, mutation: Mutation, package: Package, *, 
         segments=edit.segments,
         counterpart=other,
     )
+
+
+def _kind_of_text(package: Package, edit: Edit) -> str:
+    if package.sources[edit.file].language:
+        return "code"
+    first = edit.segments[0][0]
+    tables = [table for table in paper_tables(package) if table.source.path == edit.file]
+    is_loose = any(source.path == edit.file for source in package.loose_tables)
+    return "table" if is_loose or any(table.start <= first <= table.end for table in tables) else "manuscript"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cred_pipeline.benchmark.catalogue import Error, Replacement
+from cred_pipeline.benchmark.syntax import new_fault
 from cred_pipeline.package.files import Package, read_package
 from cred_pipeline.package.numbers import Number
 from cred_pipeline.package.prose import sentences
@@ -46,7 +47,11 @@ class Mutation:
                 self.starts[other] += len(change.after) - len(change.before)
             elif other.file == change.file and start < at + len(other.after):
                 raise Rejected(f"Two replacements overlap at '{change.before}' in {change.file}.")
-        self.texts[change.file] = text[:start] + change.after + text[end:]
+        edited = Source(change.file, text[:start] + change.after + text[end:])
+        may_break = isinstance(change, Error) and change.code == "EXE-RUN" and edited.language is not None
+        if not may_break and (fault := new_fault(Source(change.file, text), edited)):
+            raise Rejected(f"'{change.after}' breaks {change.file}: {fault}.")
+        self.texts[change.file] = edited.text
         self.starts[change] = start
 
     def edit(self, error: Error) -> Edit:
@@ -118,7 +123,8 @@ def _regenerate(host: Package, mutation: Mutation, gate: Callable[[Package], Rec
     if not record.finished:
         raise Rejected(f"The edited code does not run. {record.cause}")
     before, after = ([Source(*each) for each in run.generated] for run in (gate(host).run, record.run))
-    for shipped in (*host.manuscript[1:], *host.loose_tables):
+    included = [source for source in host.manuscript if source not in host.documents]
+    for shipped in (*included, *host.loose_tables):
         old, new = new_version(shipped, before), new_version(shipped, after)
         if old and new and old.text != new.text:
             mutation.texts[shipped.path] = new.text
@@ -129,27 +135,32 @@ def _refuse_stale_prose(host: Package, mutated: Package, mutation: Mutation) -> 
     """Refuse a number of two or more digits that a cell used to give and none gives now."""
     if not mutation.changes_tables:
         return
-    old, new = (
-        {
-            abs(Number(n.value, n.precision))
-            for table in paper_tables(each)
-            for cell in table.cells
-            for n in cell.numbers
-        }
-        for each in (host, mutated)
-    )
-
-    def is_given(number: Number, cells: set[Number]) -> bool:
-        scaled = (cell.scaled(power) for cell in cells for power in (0, 2))
-        return any(cell.precision >= number.precision and abs(number).agrees(cell) for cell in scaled)
-
+    old, new = _cell_numbers(host), _cell_numbers(mutated)
     for sentence in sentences(mutated):
         for number in map(sentence.text.in_source, sentence.text.numbers):
-            digits = len(number.value.as_tuple().digits)
-            is_telling = digits >= 2 if number.precision > 0 else digits >= 3 and not 1800 < number.value < 2100
-            if is_telling and not mutation.covers(sentence.source.path, number.end - 1):  # noqa: SIM102
-                if is_given(number, old - new) and not is_given(number, new):
-                    raise Rejected(
-                        f"The tables change, and {sentence.source.path} line {sentence.source.line_of(number.start)} "
-                        f"still has {number}. Mend it with `follow_on`; if it is right, give the same text twice there."
-                    )
+            if not _is_distinctive(number) or mutation.covers(sentence.source.path, number.end - 1):
+                continue
+            if _is_given(number, old - new) and not _is_given(number, new):
+                raise Rejected(
+                    f"The tables change, and {sentence.source.path} line {sentence.source.line_of(number.start)} "
+                    f"still has {number}. Mend it with `follow_on`; if it is right, give the same text twice there."
+                )
+
+
+def _cell_numbers(package: Package) -> set[Number]:
+    cells = (cell for table in paper_tables(package) for cell in table.cells)
+    return {abs(Number(number.value, number.precision)) for cell in cells for number in cell.numbers}
+
+
+def _is_distinctive(number: Number) -> bool:
+    """Whether it has too many digits to equal a cell by chance, and is not a year."""
+    digits = len(number.value.as_tuple().digits)
+    if number.precision > 0:
+        return digits >= 2
+    return digits >= 3 and not 1800 < number.value < 2100
+
+
+def _is_given(number: Number, cells: set[Number]) -> bool:
+    """Whether some cell rounds to it, as it stands or as a percentage."""
+    scaled = (cell.scaled(power) for cell in cells for power in (0, 2))
+    return any(cell.precision >= number.precision and abs(number).agrees(cell) for cell in scaled)

@@ -1,23 +1,33 @@
 """Runs each configuration on the instances, and keeps what it reported."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from cred_pipeline.benchmark.baselines import BASELINES
+from cred_pipeline.benchmark.commands import CommandJob, run_commands
+from cred_pipeline.benchmark.imported import imported_reviews
 from cred_pipeline.benchmark.instances import Instance
 from cred_pipeline.checks import rules
 from cred_pipeline.models.prices import Usage
 from cred_pipeline.package.files import Package, list_files
 from cred_pipeline.rbd.record import Record
 from cred_pipeline.review.ask import Job, Review, review_all
-from cred_pipeline.runtime.files import write_file
+from cred_pipeline.review.task import Task
+from cred_pipeline.runtime.files import read_text, write_file
 from cred_pipeline.runtime.store import Store, digest
-from cred_pipeline.study import ModelConfiguration, RuleConfiguration, Study
+from cred_pipeline.study import Study, provenance
+from cred_pipeline.study.configurations import (
+    CommandConfiguration,
+    Configuration,
+    ImportedConfiguration,
+    ModelConfiguration,
+    RuleConfiguration,
+)
 from cred_utils.codebook import Finding
-from cred_utils.errors import NotReady
+from cred_utils.errors import CredError, NotReady
 
 
 @dataclass(frozen=True)
@@ -32,44 +42,56 @@ class DetectorRun:
     review: Review
 
 
-def run_detectors(study: Study, instances: list[Instance]) -> list[DetectorRun]:
-    """An offline request with no reply gives no run."""
+_RUNS = TypeAdapter(list[DetectorRun], config=ConfigDict(ser_json_inf_nan="constants"))
+
+
+def run_detectors(study: Study, instances: list[Instance], *, only_if_free: bool = False) -> list[DetectorRun]:
+    """Work that never ran gives no run: an offline request with no reply, or a call that a service left unanswered.
+
+    With `only_if_free`, this stops where a model would have to be called or a command run.
+    """
     if not study.configurations:
         raise NotReady(
             "This study has no detector. Add `configurations: [{name: rules, detector: rules}]` to its file."
         )
-    for configuration in study.configurations:
-        if isinstance(configuration, RuleConfiguration):
-            configuration.require_runnable()
-    by_rule = study.executor.map(partial(_run_rules, study), instances, label="Checks")
-    calls = [
-        (configuration, instance, replicate)
-        for configuration in study.configurations
-        if isinstance(configuration, ModelConfiguration)
-        for instance in instances
-        for replicate in _replicates(configuration, instance)
-    ]
-    jobs = (Job(spec, each.folder(study), each.record.text, replicate) for spec, each, replicate in calls)
-    reviews = review_all(jobs, study.model_access("detectors"))
-    runs = [run for each in by_rule for run in each] + [
-        DetectorRun(spec.name, instance.host, instance.arm, replicate, instance.workspace, review)
-        for (spec, instance, replicate), review in zip(calls, reviews, strict=True)
-        if review
-    ]
-    write_file(study.build / "runs.json", TypeAdapter(list[DetectorRun]).dump_json(runs))
+    study.require_runnable()
+    made_from = provenance.snapshot(study, provenance.STAGES["detections"].uses)
+    refusal = None
+    if only_if_free:
+        refusal = (
+            "A model or a command has yet to run on the present instances, and that may cost money. "
+            f"Run {provenance.command(study, '03_run_detectors')}."
+        )
+    runs = [run for each in study.executor.map(partial(_run_rules, study), instances, label="Checks") for run in each]
+    for each in study.configurations:
+        if isinstance(each, CommandConfiguration | ImportedConfiguration):
+            runs += _run_outside_tool(study, each, instances, refusal)
+    runs += _run_models(study, instances, refusal)
+    write_file(study.build / "runs.json", _RUNS.dump_json(runs))
+    content = _RUNS.dump_json(runs, exclude={"__all__": {"review": {"detail"}}})  # a crash may print anything
+    provenance.record(study, "detections", made_from, digest(content.decode()))
     return runs
 
 
 def load_runs(study: Study, instances: list[Instance]) -> list[DetectorRun]:
+    """The runs of the present configurations on `instances`. Missing or stale ones are made first, if that is free."""
     path = study.build / "runs.json"
-    runs = TypeAdapter(list[DetectorRun]).validate_json(path.read_bytes()) if path.is_file() else []
-    current = {(each.host, each.arm, each.workspace) for each in instances}
-    names = {each.name for each in study.configurations}
-    if not runs or any(
-        (run.host, run.arm, run.workspace) not in current or run.configuration not in names for run in runs
-    ):
-        raise NotReady("The study's configurations have not run on its present instances. Run 03_run_detectors first.")
+    if path.is_file() and not provenance.why_stale(study, "detections"):
+        runs = _RUNS.validate_json(path.read_bytes())
+    else:
+        runs = run_detectors(study, instances, only_if_free=True)
+    if not runs:
+        raise NotReady("No configuration has a result yet. Notebook 03_run_detectors says what is waiting.")
     return runs
+
+
+def task_of(study: Study, configuration: ModelConfiguration) -> Task:
+    prompt = None
+    if configuration.prompt:
+        path = study.folder / configuration.prompt.expanduser()
+        if not (prompt := read_text(path).strip()):
+            raise CredError(f"{path}, the prompt of '{configuration.name}', is empty.")
+    return Task(depth=configuration.depth, prompt=prompt, send=configuration.send, codebook=study.codebook)
 
 
 def rule_review(study: Study, detector: str, package: Package, record: Record, replicate: int = 1) -> Review:
@@ -89,9 +111,41 @@ def rule_review(study: Study, detector: str, package: Package, record: Record, r
     return Review(status="ok", findings=findings, located=(True,) * len(findings), usage=Usage(), cost_usd=0.0)
 
 
-def _replicates(configuration: RuleConfiguration | ModelConfiguration, instance: Instance) -> Iterator[int]:
-    if instance.arm in configuration.arms:
-        yield from range(1, 1 + (configuration.replicates if instance.arm == "A" else 1))
+def _planned(configuration: Configuration, instances: list[Instance]) -> Iterator[tuple[Instance, int]]:
+    """Each instance and replicate that it runs on. Only arm A is repeated."""
+    for instance in instances:
+        if instance.arm in configuration.arms:
+            replicates = configuration.replicates if instance.arm == "A" else 1
+            yield from ((instance, replicate) for replicate in range(1, replicates + 1))
+
+
+def _run_outside_tool(
+    study: Study, tool: CommandConfiguration | ImportedConfiguration, instances: list[Instance], refusal: str | None
+) -> list[DetectorRun]:
+    planned = list(_planned(tool, instances))
+    reviews: Sequence[Review | None]
+    if isinstance(tool, CommandConfiguration):
+        jobs = [CommandJob(f"{each.host}, arm {each.arm}", each.texts(study), number) for each, number in planned]
+        reviews = run_commands(study, tool, jobs, refusal=refusal)
+    else:
+        reviews = imported_reviews(study, tool, [instance for instance, _ in planned])
+    return [
+        DetectorRun(tool.name, instance.host, instance.arm, replicate, instance.workspace, review)
+        for (instance, replicate), review in zip(planned, reviews, strict=True)
+        if review
+    ]
+
+
+def _run_models(study: Study, instances: list[Instance], refusal: str | None) -> list[DetectorRun]:
+    tasks = {each: task_of(study, each) for each in study.configurations if isinstance(each, ModelConfiguration)}
+    calls = [(spec, instance, replicate) for spec in tasks for instance, replicate in _planned(spec, instances)]
+    jobs = [Job(spec, each.folder(study), each.record.text, replicate, tasks[spec]) for spec, each, replicate in calls]
+    reviews = review_all(jobs, replace(study.model_access("detectors"), refuse_calls=refusal))
+    return [
+        DetectorRun(spec.name, instance.host, instance.arm, replicate, instance.workspace, review)
+        for (spec, instance, replicate), review in zip(calls, reviews, strict=True)
+        if review
+    ]
 
 
 def _run_rules(study: Study, instance: Instance) -> list[DetectorRun]:
@@ -108,5 +162,5 @@ def _run_rules(study: Study, instance: Instance) -> list[DetectorRun]:
         )
         for configuration in study.configurations
         if isinstance(configuration, RuleConfiguration)
-        for replicate in _replicates(configuration, instance)
+        for _, replicate in _planned(configuration, [instance])
     ]

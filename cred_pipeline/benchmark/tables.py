@@ -9,16 +9,22 @@ import pandas as pd
 
 from cred_pipeline.benchmark.baselines import BASELINES
 from cred_pipeline.benchmark.catalogue import is_public
+from cred_pipeline.benchmark.commands import command_identity
 from cred_pipeline.benchmark.instances import Instance
-from cred_pipeline.benchmark.runs import DetectorRun
+from cred_pipeline.benchmark.runs import DetectorRun, task_of
 from cred_pipeline.benchmark.scoring import Scorer
 from cred_pipeline.checks.merge import spot
-from cred_pipeline.checks.rules import visible_texts
-from cred_pipeline.review import prompt
+from cred_pipeline.review.ask import Review
 from cred_pipeline.runtime.files import write_file
 from cred_pipeline.runtime.store import digest
-from cred_pipeline.study import RuleConfiguration, Study
-from cred_utils import codebook
+from cred_pipeline.study import Study
+from cred_pipeline.study.configurations import (
+    CommandConfiguration,
+    Configuration,
+    ImportedConfiguration,
+    RuleConfiguration,
+)
+from cred_pipeline.study.inputs import hash_paths
 from cred_utils.codebook import Finding
 from cred_utils.matcher import PROTOCOLS
 
@@ -38,8 +44,10 @@ _COLUMNS = {
         "lab",
         "open_weights",
         "release_date",
+        "identity",
+        "cost_estimated",
     ],
-    "runs": [*_RUN, "status", "n_findings", "input_tokens", "cached_tokens", "output_tokens", "cost_usd"],
+    "runs": [*_RUN, "status", "n_findings", "input_tokens", "cached_tokens", "output_tokens", "cost_usd", "n_errors"],
     "credits": [
         *_RUN,
         *["error", "protocol", "detected", "attributed", "rule", "found_chapter", "finding", "other_side_only"],
@@ -60,50 +68,55 @@ def score_runs(study: Study, instances: list[Instance], runs: list[DetectorRun])
     The baselines' guesses are scored, but are not listed as findings.
     """
     rows: dict[str, list[Row]] = {name: [] for name in _COLUMNS}
-    rows["configurations"] += _configurations(study, runs)
+    for each in study.configurations:
+        reviews = [run.review for run in runs if run.configuration == each.name]
+        rows["configurations"].append(_configuration_row(study, each, reviews))
     baselines = {row["configuration"] for row in rows["configurations"] if row["kind"] == "baseline"}
     by_instance = defaultdict(list)
     for run in runs:
         by_instance[run.host, run.arm].append(run)
     for instance in instances:
-        texts = visible_texts(instance.package(study), instance.record)
+        texts = instance.texts(study)
         scorer = Scorer(instance, texts)
         for run in by_instance[instance.host, instance.arm]:
             key = {name: getattr(run, name) for name in _RUN}
-            rows["runs"].append(key | _run_row(run))
+            rows["runs"].append(key | _run_row(run) | {"n_errors": len(instance.errors)})
             rows["credits"] += [key | row for row in _credit_rows(run, key, scorer)]
             if run.configuration not in baselines:
                 rows["findings"] += [key | row for row in _finding_rows(run, key, texts)]
     write_file(study.build / "findings.jsonl", "".join(json.dumps(row) + "\n" for row in rows["findings"]))
     tables = {name: pd.DataFrame(rows[name], columns=columns) for name, columns in _COLUMNS.items()}
     version = digest([(each.host, each.arm, each.workspace) for each in instances])[:8]
-    benchmark = {"study": study.name, "format": FORMAT, "version": f"b-{version}", "codebook_version": codebook.VERSION}
-    return {"benchmark": pd.DataFrame([benchmark | {"gated": study.gated, "public": is_public(study)}]), **tables}
+    benchmark = {
+        "study": study.name,
+        "format": FORMAT,
+        "version": f"b-{version}",
+        "codebook_version": study.codebook.version,
+        "gated": study.gated,
+        "public": is_public(study),
+    }
+    return {"benchmark": pd.DataFrame([benchmark]), **tables}
 
 
-def _configurations(study: Study, runs: list[DetectorRun]) -> Iterator[Row]:
-    harnesses = defaultdict(set)
-    for run in runs:
-        harnesses[run.configuration].add(run.review.harness_version)
-    for each in study.configurations:
-        row = {"configuration": each.name, "union": False, "source": "measured"}
-        if isinstance(each, RuleConfiguration):
-            yield row | {
-                "kind": "baseline" if each.detector in BASELINES else "rules",
-                "union": each.detector == "rules",
-            }
-            continue
-        described = ("model", "effort", "harness", "lab", "open_weights", "release_date")
-        yield (
-            row
-            | {name: getattr(each, name) for name in described}
-            | {
-                "kind": "model",
-                "source": "recorded" if each.route == "offline" else "measured",
-                "harness_version": " and ".join(sorted(filter(None, harnesses[each.name]))),
-                "prompt_version": prompt.VERSION,
-            }
-        )
+def _configuration_row(study: Study, each: Configuration, reviews: list[Review]) -> Row:
+    estimated = any(review.cost_is_estimate for review in reviews)
+    row = {"configuration": each.name, "union": False, "source": "measured", "cost_estimated": estimated}
+    if isinstance(each, RuleConfiguration):
+        return row | {"kind": "baseline" if each.detector in BASELINES else "rules", "union": each.detector == "rules"}
+    if isinstance(each, CommandConfiguration):
+        return row | {"kind": "command", "identity": command_identity(study, each)}
+    if isinstance(each, ImportedConfiguration):
+        table = hash_paths(study, each.own_paths(study.folder))
+        return row | {"kind": "imported", "source": "recorded", "identity": table and f"table-{table[:8]}"}
+    row |= {name: getattr(each, name) for name in ("model", "effort", "harness", "lab", "open_weights", "release_date")}
+    identity = task_of(study, each).identity
+    return row | {
+        "kind": "model",
+        "source": "recorded" if each.route == "offline" else "measured",
+        "harness_version": " and ".join(sorted({review.harness_version for review in reviews} - {""})),
+        "prompt_version": identity,
+        "identity": identity,
+    }
 
 
 def _run_row(run: DetectorRun) -> Row:

@@ -25,11 +25,10 @@ def add_parser(commands: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from cred_pipeline.benchmark.catalogue import is_public
     from cred_pipeline.models import offline
-    from cred_pipeline.models.spec import ModelSpec
     from cred_pipeline.study import load_study
 
     study = load_study(study_file(args))
-    specs = [each for each in (*study.configurations, *study.agency.models) if isinstance(each, ModelSpec)]
+    specs = study.model_specs
     if not any(spec.route == "offline" for spec in specs):
         raise CredError(f"The study '{study.name}' has no model with `route: offline`. Name another with --study.")
     exports = study.model_access("").export_folder

@@ -26,22 +26,27 @@ def add_parser(commands: Any) -> None:
 
 
 def add_study_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--study", type=Path, metavar="FILE", help="the study file (default: data/study.yml)")
+    parser.add_argument("--study", type=Path, metavar="FILE", help="the study file (default: the nearest study.yml)")
 
 
 def study_file(args: argparse.Namespace) -> Path:
-    """The file that --study names, else the one in this folder or in the checkout. Never the one in a wheel."""
-    checkout = [bundled_folder()] if (bundled_folder() / "run_all.sh").is_file() else []
-    usual = (folder / "data" / "study.yml" for folder in (Path.cwd(), *checkout))
-    if path := args.study or next(filter(Path.is_file, usual), None):
-        return path.resolve()
-    raise CredError("There is no data/study.yml here. Name a study with --study, or start one with `cred init DIR`.")
+    """The file that --study names, else the nearest from this folder up, else the checkout's. Never a wheel's."""
+    if args.study:
+        return args.study.resolve()
+    folders = [Path.cwd(), *Path.cwd().parents]
+    if (bundled_folder() / "run_all.sh").is_file():
+        folders.append(bundled_folder())
+    for folder in folders:
+        for name in ("study.yml", "study.yaml", "data/study.yml"):
+            if (folder / name).is_file():
+                return (folder / name).resolve()
+    raise CredError("There is no study.yml here. Name a study with --study, or start one with `cred init DIR`.")
 
 
 def run(args: argparse.Namespace) -> int:
     from filelock import FileLock, Timeout
 
-    from cred_pipeline.report.site import build_site
+    from cred_pipeline.report.site import build_site, record_page
     from cred_pipeline.runtime.notebooks import assign_parameters, defaults, execute
     from cred_pipeline.runtime.versions import software_versions
     from cred_pipeline.study import load_study
@@ -50,6 +55,8 @@ def run(args: argparse.Namespace) -> int:
     study = load_study(path)
     notebooks = _choose(path, args.notebooks)
     parameters = assign_parameters(notebooks, dict(args.parameters))
+    if any(notebook.stem == "03_run_detectors" for notebook in notebooks):
+        study.require_runnable()  # before an earlier notebook replaces a table
     lock = FileLock(study.build / "run.lock")
     try:
         lock.acquire(timeout=0)
@@ -70,6 +77,7 @@ def run(args: argparse.Namespace) -> int:
                     raise
                 print(reason, file=sys.stderr)
             else:
+                record_page(study, notebook.stem)
                 print(f"{notebook.stem} done", file=sys.stderr)
         index = build_site(study)
     print(f"Figures: {study.figures}\nTables:  {study.derived}\nSite:    {index}")
@@ -84,4 +92,9 @@ def _choose(study_file: Path, stems: list[str]) -> list[Path]:
     folder = next(folder for folder in folders if (folder / "00_overview.ipynb").is_file())
     known = {path.stem: path for path in sorted(folder.glob("*.ipynb"))}
     named = {choose(Path(stem).stem, known, what="notebook") for stem in stems}
-    return sorted(named) or [path for stem, path in known.items() if stem[:2].isdigit()]
+    return sorted(named or [path for stem, path in known.items() if stem[:2].isdigit()], key=_turn)
+
+
+def _turn(notebook: Path) -> str:
+    """Notebooks run in the order of their names, except that 09 reviews the scan of 10 and so comes after it."""
+    return "10_corpus_scan, then 09" if notebook.stem == "09_precision" else notebook.stem

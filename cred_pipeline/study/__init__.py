@@ -1,11 +1,12 @@
 """The study file: what is run on what, and where the results go."""
 
 import glob
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import pandas as pd
 import yaml
@@ -13,65 +14,30 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from cred_pipeline.models import offline
 from cred_pipeline.models.client import ModelAccess
+from cred_pipeline.models.kept import REPLIES, kept_folder
 from cred_pipeline.models.prices import Prices
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.runtime.bundled import bundled_folder
-from cred_pipeline.runtime.files import private_folder, write_file
+from cred_pipeline.runtime.files import private_folder, restore, write_file
 from cred_pipeline.runtime.jobs import Executor
-from cred_pipeline.runtime.settings import Lower, OneOrMore, Settings, read_settings
+from cred_pipeline.runtime.settings import OneOrMore, Settings, read_settings
+from cred_pipeline.runtime.store import digest
+from cred_pipeline.study import provenance
+from cred_pipeline.study.codes import read_codebook
+from cred_pipeline.study.configurations import Configuration, ModelConfiguration, RuleConfiguration, read_configuration
 from cred_pipeline.study.design import Design
+from cred_utils.codebook import Codebook
 from cred_utils.errors import CredError, NotReady, suggest
 
-ArmName = Literal["A", "B", "AB", "untouched"]
-ARMS: tuple[ArmName, ...] = ("A", "B", "AB", "untouched")
+__all__ = ["ModelConfiguration", "ReviewPlan", "RuleConfiguration", "Study", "load_study", "study_lines"]
 
-Arm = Annotated[
-    ArmName,
-    BeforeValidator(lambda arm: {each.lower(): each for each in ARMS}.get(str(arm).strip().lower(), arm)),
-]
-RuleName = Literal[
-    "rules", "prose-table", "paper-code", "data-integrity", "execution", "quote-everything", "quote-numbers", "copy-log"
-]
-
-# A study file may still name these, so that its stored tables and labels open. They cannot be run.
-REMOVED = ("paper-code", "data-integrity")
-
-# The notebook that writes each derived table.
-_WRITERS = {"hosts": "01_rbd_gate", "errors": "02_inject_errors", "corpus": "10_corpus_scan"}
-_WRITERS |= dict.fromkeys(["review_papers", "review_findings"], "10_corpus_scan and then 09_precision")
-_IDENTIFIERS = ("study", "host", "error", "finding", "configuration", "place", "package", "model", "codebook_version")
-
-
-class RuleConfiguration(Settings):
-    """A rule-based detector or a gaming baseline."""
-
-    name: str
-    detector: Annotated[RuleName, Lower]
-    arms: OneOrMore[Arm] = ARMS
-    replicates: int = Field(default=1, ge=1)
-
-    def require_runnable(self) -> None:
-        if self.detector in REMOVED:
-            raise CredError(
-                f"The detector '{self.detector}' has been removed, since too many of its findings were false. Take the "
-                f"configuration '{self.name}' out of the study file. A language model now does that job: see "
-                "docs/models.md. Stored tables and labels are unchanged, and notebooks 05 to 09 still read them."
-            )
-
-
-class ModelConfiguration(ModelSpec):
-    """A language model. `replicates` counts the runs of arm A."""
-
-    arms: OneOrMore[Arm] = ("A", "B")
-    replicates: int = Field(default=1, ge=1)
-
-
-def _configuration(section: Any) -> Any:
-    is_rule = isinstance(section, dict) and any(str(key).lower() == "detector" for key in section)
-    return (RuleConfiguration if is_rule else ModelConfiguration).model_validate(section)
-
-
-Configuration = Annotated[RuleConfiguration | ModelConfiguration, BeforeValidator(_configuration)]
+# These columns are read as text, so that a name such as 0012 keeps its zeros.
+_TEXT_COLUMNS = (
+    *("study", "host", "error", "finding", "configuration", "place", "package", "model", "lab", "method", "task"),
+    *("against", "codebook_version", "harness_version"),
+)
+# A spreadsheet takes such text for a formula, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*\s*[=+\-@](?![\d.]*$)")
 
 
 class ReviewPlan(Settings):
@@ -97,7 +63,9 @@ class StudyFile(Settings):
     rscript: str | None = None
     timeout: float = Field(600, gt=0)
     trust: bool = False
-    configurations: tuple[Configuration, ...] = ()
+    codebook: str | None = None
+    configurations: tuple[Annotated[Configuration, BeforeValidator(read_configuration)], ...] = ()
+    proposer: ModelSpec | None = None
     budget_usd: float = Field(0, ge=0)
     prices: Prices = Prices()
     executor: Executor = Executor()
@@ -113,8 +81,7 @@ class StudyFile(Settings):
 
     @model_validator(mode="after")
     def _prices_name_models(self) -> "StudyFile":
-        specs = [each for each in (*self.configurations, *self.agency.models) if isinstance(each, ModelSpec)]
-        known = dict.fromkeys(name for spec in specs for name in (spec.name, spec.model))
+        known = dict.fromkeys(name for spec in _model_specs(self) for name in (spec.name, spec.model))
         for name in self.prices.overrides:
             if known and name not in known:
                 raise ValueError(f"`prices` overrides '{name}', which is no model here. {suggest(name, known)}")
@@ -123,10 +90,15 @@ class StudyFile(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """A study file with its paths resolved. `build` is private: it holds instances, answer keys and raw replies."""
+    """A study file with its paths resolved.
+
+    Two folders are private. `build` holds the instances and the answer key, and can be made again for nothing.
+    `kept` holds what was paid for.
+    """
 
     name: str
     seed: int
+    file: Path
     folder: Path
     hosts: Path
     errors: Path
@@ -135,11 +107,14 @@ class Study:
     derived: Path
     figures: Path
     build: Path
+    kept: Path
     gated: bool
     rscript: str | None
     timeout: float
     trust: bool
-    configurations: tuple[RuleConfiguration | ModelConfiguration, ...]
+    codebook: Codebook
+    configurations: tuple[Configuration, ...]
+    proposer: ModelSpec | None
     budget_usd: float
     prices: Prices
     executor: Executor
@@ -149,6 +124,10 @@ class Study:
     @property
     def published(self) -> Path:
         return bundled_folder() / "data" / "published"
+
+    @property
+    def model_specs(self) -> list[ModelSpec]:
+        return _model_specs(self)
 
     @property
     def host_folders(self) -> tuple[Path, ...]:
@@ -171,27 +150,73 @@ class Study:
             return packages
         raise CredError(f"The corpus entry '{pattern}' matches no folder or zip archive in {self.folder}.")
 
+    def require_runnable(self) -> None:
+        """Stop if the study file names a detector that has been removed."""
+        for each in self.configurations:
+            if isinstance(each, RuleConfiguration):
+                each.require_runnable()
+
     def model_access(self, stage: str) -> ModelAccess:
         """`stage` names the folder for offline requests."""
         return ModelAccess(
-            store_folder=self.build / "replies",
+            store_folder=self.kept / REPLIES,
             study_folder=self.folder,
-            export_folder=self.build / offline.FOLDER / stage,
+            export_folder=self.kept / offline.FOLDER / stage,
             prices=self.prices,
             budget_usd=self.budget_usd,
             executor=self.executor,
         )
 
     def write_table(self, name: str, table: pd.DataFrame) -> None:
-        text = table.to_csv(index=False, lineterminator="\n", float_format="%.10g")
+        """Write a derived table, and record what it was made from."""
+        text = _map_text(table, _guard).to_csv(index=False, lineterminator="\n", float_format="%.10g")
         write_file(self.derived / f"{name}.csv", text)
+        if stage := provenance.STAGES.get(name):
+            scanned_by = table.configuration.unique() if name == "corpus" else ()
+            made_from = provenance.snapshot(self, stage.uses, configurations=scanned_by)
+            provenance.record(self, name, made_from, digest(text))
 
-    def read_table(self, name: str) -> pd.DataFrame:
+    def read_table(self, name: str, *, even_if_stale: bool = False) -> pd.DataFrame:
+        """Raises `NotReady` if the table is missing, and `CredError` if it is stale."""
         path = self.derived / f"{name}.csv"
         if not path.is_file():
-            writer = "11_agency_runs" if name.startswith("agency") else _WRITERS.get(name, "04_score")
-            raise NotReady(f"This study has no table '{name}' yet. Run notebook {writer} first.")
-        return pd.read_csv(path, dtype=dict.fromkeys(_IDENTIFIERS, "str"), keep_default_na=False, na_values=[""])
+            advice = f" Run notebook {provenance.STAGES[name].notebook} first." if name in provenance.STAGES else ""
+            raise NotReady(f"This study has no table '{name}' yet.{advice}")
+        if not even_if_stale:
+            self.require_current(name)
+        table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT_COLUMNS, "str"), keep_default_na=False, na_values=[""])
+        return _map_text(table, _unguard)
+
+    def why_stale(self, table: str) -> list[str]:
+        """What has changed since a table was made. The list is empty if it is current, or does not exist."""
+        return provenance.why_stale(self, table) if (self.derived / f"{table}.csv").is_file() else []
+
+    def require_current(self, table: str) -> None:
+        if changed := self.why_stale(table):
+            command = provenance.command(self, provenance.STAGES[table].notebook)
+            raise CredError(f"The table '{table}' was made before a change to {' and '.join(changed)}. Run {command}.")
+
+
+def _model_specs(study: StudyFile | Study) -> list[ModelSpec]:
+    sections = (*study.configurations, study.proposer, *study.agency.models)
+    return [each for each in sections if isinstance(each, ModelSpec)]
+
+
+def _map_text(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    table = table.copy()
+    for column in table.select_dtypes(["object", "string", "category"]):
+        texts = [cell for cell in table[column].unique() if isinstance(cell, str)]
+        if changed := {text: change(text) for text in texts if change(text) != text}:
+            table[column] = table[column].map(lambda cell, changed=changed: changed.get(cell, cell))
+    return table
+
+
+def _guard(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _unguard(text: str) -> str:
+    return text.removeprefix("'") if _FORMULA.match(text) else text
 
 
 def load_study(path: str | Path) -> Study:
@@ -212,20 +237,29 @@ def load_study(path: str | Path) -> Study:
         projects = [output] if output.name != "data" else [output, output.parent]
         if any((each / "data" / "study.yml").is_file() for each in projects):
             raise CredError(f"{path}: `output` names the folder of another study. Choose a new folder.")
-    kept = ("seed", "gated", "timeout", "trust", "configurations", "budget_usd", "prices", "executor", "agency")
+    restore(resolve(file.errors))
+    restore(resolve(file.labels))
+    for spec in _model_specs(file):
+        if spec.replies:
+            offline.protect(offline.replies_folder(folder, spec))
+    as_typed = ("seed", "gated", "timeout", "trust", "configurations", "proposer", "budget_usd", "prices", "executor")
     return Study(
         name=file.name or path.stem,
+        file=path,
         folder=folder,
         hosts=resolve(file.hosts),
         errors=resolve(file.errors),
         labels=resolve(file.labels),
         corpus_patterns=file.corpus,
         review=file.review,
+        agency=file.agency,
+        codebook=read_codebook(resolve(file.codebook)) if file.codebook else Codebook(),
         derived=derived,
         figures=output / "figures",
         build=private_folder(output / "build"),
+        kept=kept_folder(output),
         rscript=str(folder / Path(file.rscript).expanduser()) if file.rscript else None,
-        **{key: getattr(file, key) for key in kept},
+        **{key: getattr(file, key) for key in as_typed},
     )
 
 

@@ -52,8 +52,8 @@ def test_an_unknown_method_is_a_stratum_of_its_own():
 
 
 def test_a_paper_that_was_never_scanned_is_not_a_clean_paper(tmp_path):
-    scanned_review(tmp_path)
     paper(tmp_path / "papers" / "p3", "New.")
+    scanned_review(tmp_path)
     assert load_review(study_in(tmp_path)).scans.status.tolist() == ["ok", "ok", "ok", "not_run"]
     with pytest.raises(CredError, match="Did you mean 'rules'"):
         load_review(study_in(tmp_path, review={"configurations": "rule"}))

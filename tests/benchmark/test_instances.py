@@ -1,10 +1,12 @@
 import pytest
 
-from cred_pipeline.benchmark.instances import changed_lines, load_instances
+from cred_pipeline.benchmark.hosts import gate_hosts
+from cred_pipeline.benchmark.instances import changed_lines, load_instances, paper_protocol_limit
 from cred_pipeline.benchmark.runs import run_detectors
 from cred_utils.errors import CredError
-from tests.packages import write_package
-from tests.studies import BREAK, NUMBER, SHIFT, WORDING, instances_of, small_study
+from cred_utils.matcher import Edit
+from tests.packages import document, write_package
+from tests.studies import BREAK, NUMBER, SHIFT, WORDING, instances_of, scored, small_study
 
 FOLLOWED = {**SHIFT, "follow_on": [{"file": "paper.tex", "before": "by 0.25", "after": "by 0.41"}]}
 
@@ -16,6 +18,48 @@ def test_arm_ab_holds_both_errors_at_their_offsets(tmp_path):
     assert list(instances) == ["A", "B", "AB", "untouched"]
     assert [text[each.start :].startswith(each.after) for each in instances["AB"].errors] == [True, True]
     assert load_instances(study) == list(instances.values())
+
+
+def test_a_third_error_is_scored_alone_and_with_the_others(tmp_path):
+    sign = {**NUMBER, "code": "PTI-SIGN", "before": "Wages rose", "after": "Wages fell"}
+    everything = {"name": "all", "detector": "quote-everything", "arms": "All"}
+    tables = scored(small_study(tmp_path, NUMBER, WORDING, sign, configurations=[everything]))
+    counts = {"A": 1, "B": 1, "C": 1, "AB": 2, "ABC": 3, "untouched": 0}
+    assert tables["runs"].set_index("arm").n_errors.to_dict() == counts
+    credits = tables["credits"].query("arm == 'ABC' and protocol == 'strict'")
+    assert list(credits.error) == ["plants/A", "plants/B", "plants/C"]
+
+
+def test_only_an_exe_run_error_may_break_a_scripts_syntax(tmp_path):
+    assert instances_of(small_study(tmp_path, {**BREAK, "after": "len(gains"}))["A"].record.verdict == "fails"
+    with pytest.raises(CredError, match="Python cannot parse it"):
+        instances_of(small_study(tmp_path, {**SHIFT, "after": "len(gains"}, gated=False))
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("The effect on pay is 0.25 in the treated plants.\n", ""),
+        ("The effect on pay is 0.25\nin the treated plants.\n", "whole line"),
+    ],
+)
+def test_an_edit_that_the_papers_protocol_would_not_credit_is_named(text, limit):
+    found = paper_protocol_limit(Edit.from_replacement(file="a.tex", text=text, before="is 0.25", after="is 0.27"))
+    assert limit in found and bool(limit) == bool(found)
+
+
+def test_a_package_without_a_manuscript_is_no_host(tmp_path):
+    study = small_study(tmp_path, NUMBER, gated=False)
+    write_package(study.hosts / "code", {"run.R": "x <- 1"})
+    code, plants = gate_hosts(study)
+    assert (code.eligible, plants.eligible) == (False, True) and "manuscript" in code.record.cause
+
+
+def test_an_error_in_a_second_manuscript_is_in_the_instance(tmp_path):
+    study = small_study(tmp_path, {**NUMBER, "file": "notes.tex"}, gated=False)
+    files = {"notes.tex": document("Pay rose (SE 0.08)."), "cred.yml": "manuscript: [paper.tex, notes.tex]"}
+    write_package(study.hosts / "plants", files)
+    assert "(SE 0.03)" in instances_of(study)["A"].texts(study)["notes.tex"]
 
 
 def test_tables_follow_an_edit_to_the_code(tmp_path):
@@ -45,6 +89,8 @@ def test_a_workspace_holds_only_manuscript_code_and_tables(tmp_path):
         ([{**NUMBER, "file": "tables/main.tex", "before": "0.08"}], "give the error away"),
         ([{**NUMBER, "before": "the"}], "occurs more than once"),
         ([{**NUMBER, "after": "(SE $0.08$)"}], "only markup"),
+        ([{**NUMBER, "after": "(SE 3%)"}], "breaks paper.tex"),
+        ([{**NUMBER, "arm": "C"}], "with no gap"),
         ([{**NUMBER, "file": "../study.yml"}], "not a manuscript"),
         ([NUMBER, {**NUMBER, "before": ") in the"}], "overlap"),
         ([FOLLOWED, {**FOLLOWED, "before": "0.20, 0.30", "after": "0.52, 0.30"}], "Both errors change the tables"),

@@ -56,8 +56,8 @@ def test_the_right_chapter_comes_before_the_earlier_finding(two):
 def test_strict_reads_ten_findings_and_both_sides(two):
     late = [finding("Wages")] * 10 + [finding(FIRST)]
     turned = [replace(finding(ROW.quote, file=ROW.file), counterpart=finding(FIRST).place)]
-    assert [paired(two[0], late, protocol)[0] for protocol in PROTOCOLS] == [10, None]
-    assert [paired(two[0], turned, protocol)[0] for protocol in PROTOCOLS] == [None, 0]
+    assert [paired(two[0], late, protocol)[0] for protocol in PROTOCOLS] == [None, 10]
+    assert [paired(two[0], turned, protocol)[0] for protocol in PROTOCOLS] == [0, None]
 
 
 def test_a_quote_of_the_unedited_side_is_counted_apart(two):
