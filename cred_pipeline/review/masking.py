@@ -14,7 +14,9 @@ _DISTINCTIVE = 8  # characters, from which a secret's value is hidden wherever e
 _ROW_NUMBERS = 3  # a line with this many numbers is a row, even if the paper happens to hold each of them
 _TOKEN = re.compile(r"\d+(?:[.:/-]\d+)*(?!\w)|\w+")
 _POSITION = re.compile(r"(?:\bline|Errno|\bstatus|\br\(|\.[A-Za-z]+:) ?\d+(?::\d+)?")
-_ERRORS = re.compile(r"^Cause: .*|(?<=: failed\n)(?:    .*\n)+", re.MULTILINE)
+# A script's or a log's own message, and the lines of the record that may repeat one. CRED's words end at a colon.
+_MESSAGES = re.compile(r"(?m)(?:: failed\n(?=    )|: blocked\n    .*?: |^Note: .*? error: )(.*\n(?:    .*\n)*)")
+_REPEATS = re.compile(r"(?m)(?:^Cause: |: not_checked, since .*?: )(.*)")
 _INTERPRETERS_WORDS = frozenset(Path(__file__).with_name("error_words.txt").read_text(encoding="utf-8").split())
 
 
@@ -48,17 +50,17 @@ def _data_in_errors(files: Mapping[str, str]) -> list[tuple[int, int]]:
     Data cannot be told by their look, so only what is known to be harmless stays.
     """
     record = files[RECORD_FILE]
-    blocks = list(_ERRORS.finditer(record))
-    messages = [block for block in blocks if not block[0].startswith("Cause: ")]
+    messages = list(_MESSAGES.finditer(record))
     if not messages:
         return []
     others = " ".join(f"{path} {text}" for path, text in files.items() if path != RECORD_FILE)
     known = _INTERPRETERS_WORDS | set(_TOKEN.findall(others.lower()))
     hidden: set[str] = set()
-    for line in (line for message in messages for line in message[0].splitlines()):
+    for line in (line for message in messages for line in message[1].splitlines()):
         tokens = _TOKEN.findall(_POSITION.sub("", line))
         unknown = [each for each in tokens if each.lower() not in known and not re.fullmatch(r"[A-Z]\w+Error", each)]
         numbers = [each for each in tokens if each[0].isdigit()]
         if unknown or len(numbers) >= _ROW_NUMBERS:
             hidden.update(unknown, numbers)
-    return [token.span() for block in blocks for token in _TOKEN.finditer(record, *block.span()) if token[0] in hidden]
+    blocks = [block.span(1) for block in (*messages, *_REPEATS.finditer(record))]
+    return [token.span() for block in blocks for token in _TOKEN.finditer(record, *block) if token[0] in hidden]

@@ -112,3 +112,18 @@ def test_a_reply_from_before_the_appendix_was_read_counts_but_clears_nothing(tmp
         in_study, alone = review_all([job, job._replace(best_effort=True)], access_in(tmp_path))
     assert (service.calls, in_study.status, alone.status) == (1, "ok", "partial")
     assert "before CRED read appendix.tex" in alone.detail
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "Cause: a.R stopped, for a doubtful reason: {0}\nScripts:\n  a.R: blocked\n"
+        "    a.R stopped, for a doubtful reason: {0}\n  b.R: ran\nTables: none was compared\n",
+        "Cause: Table 1 was not checked, since a.log line 9 shows a Stata error: {0}.\n"
+        "Note: a.log line 9 shows a Stata error: {0}\n"
+        "Tables:\n  Table 1 in p.tex: not_checked, since a.log line 9 shows a Stata error: {0}\n",
+    ],
+)
+def test_data_are_masked_wherever_the_record_has_a_message(record):
+    files, _ = mask({RECORD_FILE: record.format("bad row Jane 52000")})
+    assert files[RECORD_FILE] == record.format("bad row **** *****")
