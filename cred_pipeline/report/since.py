@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
 from pathlib import Path
 
 from cred_pipeline.checks.merge import group_duplicates, span_of
@@ -13,7 +14,6 @@ from cred_pipeline.report.contents import Contents, Data, place_of
 from cred_pipeline.runtime.store import digest
 from cred_utils.codebook import Finding, Place
 from cred_utils.errors import CredError
-from cred_utils.matcher import canonical
 
 FORMAT = 1
 ALIKE = 0.5  # two versions of one paper or sentence share more than they differ in
@@ -38,13 +38,16 @@ def read_reports(path: Path) -> dict[str, Data]:
 
 
 class Version:
-    """One version of a package, as `--since` sees it: without comments, white space or markup."""
+    """One version of a package, as `--since` sees it: without comments or white space."""
 
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
         self.live = {path: _live(Source(path, text)) for path, text in contents.texts.items() if path != RECORD_FILE}
-        self.plain = {path: canonical(text, file=path).text for path, text in self.live.items()}
         self.lines = {digest(line.strip())[:8] for text in self.live.values() for line in text.split("\n")}
+
+    @cached_property
+    def plain(self) -> dict[str, str]:
+        return {path: _plain(text) for path, text in self.live.items()}
 
     def saved(self, data: Data) -> Data:
         """The report, with what a later run needs to recognise the paper and each finding's text."""
@@ -82,8 +85,11 @@ class Version:
 
     def _passage(self, place: Data | None) -> list[tuple[str, int]]:
         """The quote's whole sentence or line, and that with its neighbours, each with how often it occurs."""
-        if not place or place["file"] not in self.live or not (span := span_of(place_of(place), self.contents.texts)):
+        if not place or place["file"] not in self.live:
             return []
+        if not (span := span_of(place_of(place), self.contents.texts)):
+            quote = _plain(place["quote"])  # it has several places, and counts as changed once none is left
+            return [(quote, min(1, self._count(quote, place["file"])))]
         file, start, end = span
         text = self.live[file]
         first, last = text.rfind("\n", 0, start) + 1, f"{text}\n".index("\n", end - 1)
@@ -92,7 +98,7 @@ class Version:
             stops = [first + match.end() for match in re.finditer(r"[.?!](?=\s)", text[first:last])]
             first = max((stop for stop in stops if stop <= start), default=first)
             last = min((stop for stop in stops if stop >= end), default=last)
-        parts = [canonical(part, file=file).text for part in (text[first:last], around)]
+        parts = [_plain(part) for part in (text[first:last], around)]
         return [(part, self._count(part, file)) for part in parts]
 
     def _count(self, part: str, file: str) -> int:
@@ -127,11 +133,12 @@ class Version:
         """Where a quote is now: the nearest match in its own file, or else one in another file."""
         if place is None:
             return None
-        quote, now = canonical(place["quote"], file=place["file"]).text, []
+        quote, now = _plain(_live(Source(place["file"], place["quote"]))), []
         for path in (path for path, plain in self.plain.items() if quote and quote in plain):
-            whole, source = canonical(self.live[path], file=path), Source(path, self.contents.texts[path])
-            for match in re.finditer(re.escape(quote), whole.text):
-                now.append(Place(path, source.line_of(whole.starts[match.start()]), place["quote"]))
+            source = Source(path, self.contents.texts[path])
+            offsets = [match.start() for match in re.finditer(r"\S", self.live[path])]
+            for match in re.finditer(re.escape(quote), self.plain[path]):
+                now.append(Place(path, source.line_of(offsets[match.start()]), place["quote"]))
         now.sort(key=lambda each: (each.file != place["file"], abs((each.line or 0) - (place["line"] or 0))))
         return vars(now[0]) | self.contents.page(now[0]) if now else place
 
@@ -164,6 +171,10 @@ def _reproduces(record: Record, place: Data | None) -> bool:
     """Whether the run gives the table that a place lies in."""
     above = [each for each in record.tables if place and each.file == place["file"] and each.line <= place["line"]]
     return bool(above) and max(above, key=lambda each: each.line).verdict == "reproduces"
+
+
+def _plain(text: str) -> str:
+    return "".join(text.split())
 
 
 def _live(source: Source) -> str:
