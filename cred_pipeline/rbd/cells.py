@@ -80,6 +80,11 @@ def is_finer(ours: Cell, theirs: Cell) -> bool:
     return not bound(ours) and any(finer)
 
 
+def confirms(theirs: Cell, ours: Cell) -> bool:
+    """Whether the generated cell agrees with ours, in all the digits that ours prints."""
+    return bool(ours.numbers) and agree(ours, theirs) and not is_finer(ours, theirs)
+
+
 def band(stars: int, legend: Legend) -> tuple[Decimal, Decimal]:
     """The least and the greatest p-value that earn this many stars."""
     stricter = (level for count, level in legend.items() if count > stars)

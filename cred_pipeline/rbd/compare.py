@@ -21,6 +21,7 @@ from cred_pipeline.rbd.outputs import as_latex, as_sources, read_folder
 from cred_pipeline.rbd.pdf import compare_pdf
 from cred_pipeline.rbd.tidy import find_in
 from cred_pipeline.rbd.verdicts import (
+    MAX_EXCESS,
     TELLING_DIGITS,
     Difference,
     TableVerdict,
@@ -35,6 +36,8 @@ from cred_pipeline.rbd.verdicts import (
 )
 
 __all__ = ["Difference", "TableVerdict", "compare_tables", "counterpart", "new_version", "table_name"]
+
+MAX_CANDIDATE_CELLS = 1500  # a larger output is not searched for the paper's tables
 
 _RENDERED = (".tex", ".md", ".rmd", ".qmd", ".rnw", ".ipynb")
 
@@ -80,7 +83,7 @@ class _Comparison:
                 each.text for each in documents if _is_rendering(source) and _stem(each.path) == _stem(source.path)
             ]
             typed = {abs(number.value) for text in texts for number in find_numbers(text)}
-            for table in source_tables(as_latex(source)):
+            for table in source_tables(as_latex(source, MAX_CANDIDATE_CELLS)):
                 if not {abs(number.value) for cell in table.cells for number in cell.numbers} <= typed:
                     tables.append(table)
         return tables
@@ -136,17 +139,15 @@ class _Comparison:
 
     def _typed(self, table: Table) -> TableVerdict:
         alignments = _counterparts(table, self.candidates)
-        verdict = judge(alignments[0]) if alignments else None
-        if rival := next((each for each in alignments if each.is_named), None):
-            if verdict and verdict.verdict == "reproduces" and not alignments[0].is_named and rival.differing:
-                doubt = f"its numbers are those of {verdict.generated_file}, but its name is that of another table"
-                return table_verdict(table, rival.generated.source, doubt=doubt)
-        elif not verdict or verdict.verdict != "reproduces":
-            others = (each for each in self.candidates if each.source.suffix != ".tex")
-            for found in filter(None, (find_in(table, each) for each in others)):
-                if not verdict or verdict.verdict == "not_checked":
-                    verdict = judge(found)
-        return verdict or table_verdict(table, None, doubt="no generated table corresponds to it")
+        verdicts = [judge(alignment) for alignment in alignments[:1]]
+        named = next((each for each in alignments if each.is_named), None)
+        if named and named is not alignments[0] and named.differing and verdicts[0].verdict == "reproduces":
+            doubt = f"its numbers are those of {verdicts[0].generated_file}, but its name is that of another table"
+            return table_verdict(table, named.generated.source, doubt=doubt)
+        if not named and not any(verdict.verdict == "reproduces" for verdict in verdicts):
+            found = (find_in(table, each) for each in self.candidates if each.source.suffix != ".tex")
+            verdicts = sorted(map(judge, filter(None, found)), key=lambda each: bool(each.cause)) or verdicts
+        return verdicts[0] if verdicts else table_verdict(table, None, doubt="no generated table corresponds to it")
 
     def _values(self, tables: list[Table]) -> Iterator[TableVerdict]:
         """A verdict for each file of printed numbers. Those that a document defines for itself are typed prose."""
@@ -231,7 +232,8 @@ def _counterparts(table: Table, candidates: Sequence[Table]) -> list[Alignment]:
     for other in candidates:
         named = same_name(table, other)
         related = any(key(row.label) in labels for row in other.rows)
-        if named or related or any(number.value in printed for cell in other.cells for number in cell.numbers):
+        is_near = len(other.rows) <= MAX_EXCESS * len(table.rows)
+        if named or related or is_near and any(n.value in printed for cell in other.cells for n in cell.numbers):
             alignment = align(table, other)
             size = len(alignment.pairs) + len(alignment.left_over)
             is_copy = alignment.agreeing >= max(min(size, 4), 0.6 * len(alignment.pairs), 0.4 * size)

@@ -85,11 +85,18 @@ def _from_outputs(package: Package, folder: Path) -> Record:
             spoiled[source.path] = f"{source.path} is the very file that it should confirm"
         elif "\\section" in source.text and any(source.text == each.text for each in package.manuscript):
             spoiled[source.path] = f"{source.path} is a copy of the manuscript"
+        elif source == package.sources.get(source.path) and (twin := _other_version(source, generated)):
+            spoiled[source.path] = f"{source.path} may be only a copy of the shipped file, and {twin} is not the same"
     tables = compare_tables(package, generated, spoiled)
     verdict, cause = _verdict(tables) if generated else ("not_checked", "The folder of outputs holds no table.")
     return replace(
         not_run(package, cause), verdict=verdict, tables=tables, given_outputs=True, log_errors=tuple(errors)
     )
+
+
+def _other_version(source: Source, generated: list[Source]) -> str | None:
+    others = (each for each in generated if each.text != source.text and not each.is_shelved)
+    return next((each.path for each in others if Path(each.path).name == Path(source.path).name), None)
 
 
 def _verdict(tables: tuple[TableVerdict, ...]) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -41,13 +42,13 @@ def as_sources(files: Iterable[tuple[str, bytes]]) -> list[Source]:
     return [Source(name, _workbook(data) if suffix(name) == ".xlsx" else decode(data)) for name, data in known]
 
 
-def as_latex(source: Source) -> Source:
+def as_latex(source: Source, max_cells: int = MAX_CELLS) -> Source:
     """The file's tables as tabulars, so that one reader serves all formats. Rows of a text file keep their lines."""
     if source.suffix not in SUFFIXES - {".tex", ".md"} or "\\begin{tabular" in source.text:
         return source
     parts = []
     for grid in _grids(source) if len(source.text) <= MAX_CHARACTERS else ():
-        if sum(map(len, grid)) > MAX_CELLS:
+        if sum(map(len, grid)) > max_cells:
             continue
         rows = [" & ".join(map(_escaped, row)) + " \\\\\n" for row in _without_counter(grid)]
         parts.append("\\begin{tabular}{l}" + "".join(rows) + "\\end{tabular}")
@@ -60,7 +61,9 @@ def _workbook(data: bytes) -> str:
     try:
         if sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_CHARACTERS:
             return ""
-        for sheet in openpyxl.load_workbook(io.BytesIO(data), data_only=True):
+        with warnings.catch_warnings(action="ignore"):  # of charts and styles, which are not needed
+            book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
+        for sheet in book:
             if sheet.max_row * sheet.max_column <= MAX_CELLS:
                 csv.writer(text, "excel-tab", lineterminator="\n").writerows(sheet.values)
                 text.write("\f")

@@ -8,8 +8,8 @@ from cred_pipeline.package.numbers import Number, find_numbers
 from cred_pipeline.package.source import Source
 from cred_pipeline.package.tables import Cell, Row, Table, read_legend
 from cred_pipeline.rbd.align import Alignment, Pair
-from cred_pipeline.rbd.cells import agree, digits, headings, key
-from cred_pipeline.rbd.verdicts import TELLING_DIGITS, TableVerdict, judge
+from cred_pipeline.rbd.cells import agree, confirms, digits, headings, key
+from cred_pipeline.rbd.verdicts import MAX_EXCESS, TELLING_DIGITS, TableVerdict, judge
 
 MAX_STEPS = 2_000_000  # numbers under a caption, times numbers of a generated table
 PROSE_WORDS = 9  # a line with this many words that ends in no number is prose
@@ -128,9 +128,9 @@ def _counterpart(
     found = []
     for table in generated if cells else ():
         theirs = [(cell, n) for row in table.rows if row.kind != "note" for cell in row.cells for n in cell.numbers]
-        if len(cells) * len(theirs) > MAX_STEPS:
-            continue
         is_named = len(key(table.caption)) >= len(key(printed.caption)) > 0 and title.startswith(key(table.caption))
+        if len(cells) * len(theirs) > MAX_STEPS or (len(theirs) > MAX_EXCESS * len(cells) and not is_named):
+            continue
         enough = 0.6 * min(sum(cell.is_numeric for cell in cells), sum(cell.is_numeric for cell in table.cells))
         same = _agreement([cell.numbers[0] for cell in cells], [number for _, number in theirs])
         if is_named or sum(map(any, same)) >= max(enough, 1):
@@ -140,7 +140,7 @@ def _counterpart(
             for j, i in sorted(_steps(same).items()):
                 partners.setdefault(theirs[j][0], []).append(cells[i])
             alignment, rest = _alignment(paper, printed, cells, table, partners)
-            agreeing = [ours.numbers[0] for ours, other in alignment.pairs if agree(ours, other)]
+            agreeing = [ours.numbers[0] for ours, other in alignment.pairs if confirms(other, ours)]
             if agreeing and is_named or len(agreeing) >= enough and digits(agreeing) >= TELLING_DIGITS:
                 found.append((alignment, rest))
     return max(found, key=lambda each: (each[0].is_named, each[0].agreeing), default=None)

@@ -1,7 +1,7 @@
 """Finds a typed table in an output of another shape, such as one with a row for each coefficient."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from cred_pipeline.package.numbers import Number
 from cred_pipeline.package.tables import Cell, Table
@@ -21,7 +21,7 @@ def find_in(paper: Table, generated: Table) -> Alignment | None:
     An output with enough numbers holds any table. So each number is changed in turn, and there is no alignment if
     more than a few of these placebos are found too.
     """
-    finder, rows = _Finder(generated), _estimates(paper)
+    finder, rows = _finder(generated), _estimates(paper)
     if digits(number for row in rows for estimate in row for _, number in estimate) < TELLING_DIGITS:
         return None
     found: dict[Cell, list[Cell]] = {}
@@ -100,6 +100,9 @@ class _Finder:
             longer = ([[*way, place] for place in self.places(*each) if _follows(way[-1], place)] for way in ways)
             ways = [options[0] for options in longer if options]
         return ways
+
+
+_finder = lru_cache(maxsize=256)(_Finder)
 
 
 def _follows(first: Cell, second: Cell) -> bool:

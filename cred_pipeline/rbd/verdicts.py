@@ -20,6 +20,7 @@ from cred_pipeline.rbd.cells import (
     agree_scaled,
     band,
     bound,
+    confirms,
     digits,
     headings,
     is_finer,
@@ -27,6 +28,7 @@ from cred_pipeline.rbd.cells import (
     same_number,
 )
 
+MAX_EXCESS = 4  # an output with more times the size of a table may hold its numbers by chance
 TELLING_DIGITS = 6  # fewer may agree by chance
 
 _P_VALUE = {"p", "pval", "pvalue", "prt", "prz", "pt", "pz"}
@@ -185,6 +187,9 @@ def _named(cell: Cell) -> str:
 def _is_one_quantity(pair: Pair, alignment: Alignment) -> bool:
     """Whether two cells that disagree are certainly in one row and one column, and in one unit."""
     ours, theirs = pair
+    sizes = zip(map(abs, ours.numbers), map(abs, theirs.numbers), strict=False)
+    if ours.bracket != theirs.bracket and all(a.agrees(b) for a, b in sizes):
+        return False  # a spreadsheet takes (0.1) and -0.1 for one number
     others = [(a, b) for a, b in alignment.pairs if a is not ours and a.numbers]
     rows = alignment.generated.rows
     related = {theirs.row, rows[theirs.row].parent, *(at for at, row in enumerate(rows) if row.parent == theirs.row)}
@@ -209,7 +214,7 @@ def _is_one_quantity(pair: Pair, alignment: Alignment) -> bool:
 def _mostly_agree(pairs: list[Pair], share: float = 0.5) -> bool:
     """Whether that share of the pairs agree, in three digits or more. Counts are left aside if there are decimals."""
     pairs = [pair for pair in pairs if pair[0].numbers[0].precision > 0] or pairs
-    agreeing = [ours.numbers[0] for ours, theirs in pairs if agree(ours, theirs)]
+    agreeing = [ours.numbers[0] for ours, theirs in pairs if confirms(theirs, ours)]
     return digits(agreeing) > 2 and len(agreeing) >= share * len(pairs)
 
 

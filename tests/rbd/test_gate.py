@@ -186,3 +186,9 @@ def test_outputs_beside_a_failed_stata_log_prove_nothing(tmp_path, estimate):
 def test_a_file_does_not_confirm_itself(tmp_path):
     root = small_package(tmp_path, prose=table(" & Hours", "Married & 1.57", label="tab:hours"))
     assert [table.verdict for table in Gate(outputs=root).check(read_package(root)).tables] == ["not_checked"] * 2
+
+
+def test_a_copy_of_the_shipped_table_does_not_hide_the_new_one(tmp_path):
+    record = from_outputs(tmp_path, {"tables/main.tex": effect_table(), "results/main.tex": effect_table("0.52")})
+    assert record.verdict == "not_checked"
+    assert "results/main.tex" in record.cause

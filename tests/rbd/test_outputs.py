@@ -96,3 +96,8 @@ def test_a_file_of_data_confirms_nothing(tmp_path):
 @pytest.mark.parametrize("data", [b"", b"\x00\xff PK", b'"a,\n{\\ & %'])
 def test_a_broken_file_confirms_nothing(tmp_path, name, data):
     assert compared(tmp_path, PAPER, name, data).verdict == "not_checked"
+
+
+def test_a_negative_number_in_brackets_is_no_difference(tmp_path):
+    data = FILES["plain.csv"].replace(b"-1.2341", b"(1.2341)")
+    assert compared(tmp_path, PAPER, "accounts.csv", data).verdict == "not_checked"
