@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 
 _SEPARATOR = r"(?:,|\{,\}|\\,|[\u2009\u202f])"
 _MINUS = r"[-−–]"
@@ -50,7 +51,7 @@ class Number:
     def __abs__(self) -> "Number":
         return replace(self, value=abs(self.value))
 
-    @property
+    @cached_property
     def interval(self) -> tuple[Decimal, Decimal]:
         """The least and the greatest value that print as this number, under some tie rule."""
         half = Decimal(5).scaleb(-self.precision - 1)
@@ -63,6 +64,8 @@ class Number:
 
     def scaled(self, power: int) -> "Number":
         """This number times 10**power, with the same significant digits."""
+        if power == 0:
+            return self
         return replace(self, value=self.value.scaleb(power), precision=self.precision - power)
 
 
