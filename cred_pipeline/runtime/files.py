@@ -146,15 +146,15 @@ def restore(folder: Path) -> None:
     if not (_own_files(folder) or copy.is_dir()) or not os.access(folder.parent, os.W_OK):
         return
     was_cleaned = not (home / ".gitignore").is_file()
-    for path in _own_files(copy):
-        if (folder / path.name).exists():
-            continue
+    missing = [path for path in _own_files(copy) if not (folder / path.name).exists()]
+    for path in missing:
         if was_cleaned:
             write_file(folder / path.name, path.read_bytes())
-            print(f"Restored {folder / path.name} from {copy}.", file=sys.stderr)
         else:
             write_file(copy / "deleted" / path.name, path.read_bytes())
             path.unlink(missing_ok=True)
+    if missing and was_cleaned:
+        print(f"Restored files to {folder}, as they were at the last command: {len(missing):,}.", file=sys.stderr)
     private_folder(home)
     _make_repository(copy)
     for path in _own_files(folder):

@@ -5,6 +5,8 @@ import subprocess
 import pytest
 
 from cred_pipeline.runtime.files import keep
+from cred_pipeline.study import load_study
+from tests.studies import earlier_study
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
@@ -99,3 +101,20 @@ def test_the_users_own_repository_is_left_as_it_is(project):
     keep(project / "errors", "*.yml")
     keep(project / "errors")
     assert (project / "errors/.git/config").read_text() == before
+
+
+def test_a_committed_study_of_the_first_release_outlives_a_clean_and_a_move(project):
+    def work(folder):
+        study = load_study(folder / "study.yml")
+        paths = [*study.kept.glob("replies/**/*.json"), *folder.glob("errors/*.yml"), *folder.glob("replies/*.txt")]
+        return {path.relative_to(folder): path.read_bytes() for path in [*paths, *study.labels.glob("*.json")]}
+
+    earlier_study(project / "study")
+    commit_all(project)
+    before = work(project / "study")
+    assert len(before) == 8 + 1 + 2 + 6 + 2  # paid replies, the ledger, catalogues, offline replies and labels
+    git(project, "clean", "-xfd")
+    moved = project.rename(project.with_name("moved"))
+    assert work(moved / "study") == before
+    commit_all(moved)
+    assert not [name for name in git(moved, "ls-files").split() if "kept" in name or "errors/plants" in name]
