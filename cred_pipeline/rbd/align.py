@@ -114,7 +114,8 @@ def align(paper: Table, generated: Table) -> Alignment:
 def _shared(ours: Row, theirs: Row) -> float:
     """The share of a row's telling numbers that the other row also holds."""
     telling = [cell for cell in values(ours) if digits(cell.numbers[:1]) > 1]
-    return sum(any(agree(cell, other) for other in values(theirs)) for cell in telling) / max(len(telling), 1)
+    others = values(theirs)
+    return sum(any(agree(cell, other) for other in others) for cell in telling) / max(len(telling), 1)
 
 
 def _rows(paper: Table, generated: Table) -> list[tuple[Row, Row]]:

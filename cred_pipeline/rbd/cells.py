@@ -55,7 +55,7 @@ def agree(ours: Cell, theirs: Cell) -> bool:
     if len(ours.numbers) != len(theirs.numbers):
         return False
     if bound(ours) == bound(theirs):
-        return agree_scaled(ours, theirs, 0) or agree_scaled(ours, theirs, _percent_power(ours, theirs))
+        return any(agree_scaled(ours, theirs, power) for power in {0, _percent_power(ours, theirs)})
     if bound(ours) and bound(theirs):
         return False
     bounded, exact = (ours, theirs) if bound(ours) else (theirs, ours)
@@ -67,7 +67,8 @@ def agree_scaled(ours: Cell, theirs: Cell, power: int) -> bool:
     """Whether our numbers are theirs times 10**power."""
     if not ours.numbers or len(ours.numbers) != len(theirs.numbers):
         return False
-    return all(same_number(a, b.scaled(power)) for a, b in zip(ours.numbers, theirs.numbers, strict=True))
+    scaled = [number.scaled(power) for number in theirs.numbers] if power else theirs.numbers
+    return all(map(same_number, ours.numbers, scaled))
 
 
 def is_finer(ours: Cell, theirs: Cell) -> bool:
