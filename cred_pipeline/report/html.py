@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
+from cred_pipeline.checks.audit import FOR_AUTHORS, HEADINGS
 from cred_pipeline.models.budget import dollars
 from cred_pipeline.rbd.record import RECORD_FILE
 from cred_utils import codebook
@@ -38,4 +39,4 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(text=_text, fenced=_fenced, dollars=dollars)
-_TEMPLATES.globals.update(codebook=codebook, RECORD_FILE=RECORD_FILE, audit_headings={}, for_authors=())
+_TEMPLATES.globals.update(codebook=codebook, RECORD_FILE=RECORD_FILE, audit_headings=HEADINGS, for_authors=FOR_AUTHORS)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from cred_pipeline.checks.audit import audit
 from cred_pipeline.checks.result import CheckResult, DifferingCell
 from cred_pipeline.checks.rules import run_checks, visible_texts
 from cred_pipeline.package.coverage import unread
@@ -144,7 +145,8 @@ class Verification:
             "gaps": self.gaps,
         }
         lists = {"findings": self.findings, "leads": self.leads, "unlocated": self.unlocated, "refuted": self.refuted}
-        rest = {"warning": self.warning, "exit_status": self.exit_status, "coverage": coverage, "audit": []}
+        facts = [asdict(fact) for fact in audit(self.package)]
+        rest = {"warning": self.warning, "exit_status": self.exit_status, "coverage": coverage, "audit": facts}
         return {name: [each.to_dict() for each in found] for name, found in lists.items()} | rest
 
 
