@@ -88,9 +88,8 @@ def run_design(study: Study, tasks: Sequence[Task], runner: Runner) -> pd.DataFr
     runs = plan(study.agency, tasks, study.folder)
     possible = [run for run in runs if obstacle(run, runner) is None]
     planned = [(run.model, first_request(run, runner, study.agency.limits)) for run in possible]
-    access = study.model_access("agency")
-    repairs = Store(access.store_folder.with_name("repair-messages"))
-    with open_models(planned, access) as models:
+    repairs = Store(study.kept / "repair-messages")
+    with open_models(planned, study.model_access("agency")) as models:
         # A task whose solution is broken should stop the study before anything is paid for.
         draws = list(product(dict.fromkeys(run.task for run in possible), (0, 1)))
         study.executor.map(partial(_check_reference, runner=runner), draws, label="References", threads=CORES)
