@@ -49,14 +49,12 @@ def add_parser(commands: Any) -> None:
 
 def _study_folder(args: argparse.Namespace) -> Path:
     """The folder of the study that is named, or else of the project that the user is in. Its tasks come first."""
-    if args.study:
-        if not args.study.is_file():
-            raise CredError(f"There is no study file {args.study}.")
-        return args.study.resolve().parent
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / "study.yml").is_file() or (folder / "data" / "study.yml").is_file():
-            return folder
-    return Path.cwd()
+    if args.study and not args.study.is_file():
+        raise CredError(f"There is no study file {args.study}.")
+    try:
+        return study_file(args).parent
+    except CredError:  # the installed tasks need no study
+        return Path.cwd()
 
 
 def _task(args: argparse.Namespace) -> "Task":
