@@ -1,5 +1,6 @@
 """Runs each configuration on the instances, and keeps what it reported."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -62,7 +63,10 @@ def run_detectors(study: Study, instances: list[Instance], *, only_if_free: bool
             "A model or a command has yet to run on the present instances, and that may cost money. "
             f"Run {provenance.command(study, '03_run_detectors')}."
         )
-    runs = [run for each in study.executor.map(partial(_run_rules, study), instances, label="Checks") for run in each]
+    runs: list[DetectorRun] = []
+    if any(isinstance(each, RuleConfiguration) for each in study.configurations):
+        for found in study.executor.map(partial(_run_rules, study), instances, label="Checks"):
+            runs += found
     for each in study.configurations:
         if isinstance(each, CommandConfiguration | ImportedConfiguration):
             runs += _run_outside_tool(study, each, instances, refusal)
@@ -141,6 +145,14 @@ def _run_models(study: Study, instances: list[Instance], refusal: str | None) ->
     calls = [(spec, instance, replicate) for spec in tasks for instance, replicate in _planned(spec, instances)]
     jobs = [Job(spec, each.folder(study), each.record.text, replicate, tasks[spec]) for spec, each, replicate in calls]
     reviews = review_all(jobs, replace(study.model_access("detectors"), refuse_calls=refusal))
+    for spec in tasks:
+        own = [review for job, review in zip(jobs, reviews, strict=True) if job.spec == spec and review]
+        if unusable := [review for review in own if review.status != "ok"]:
+            print(
+                f"{spec.name}: {len(unusable)} of {len(own)} replies are unusable, and count as misses. "
+                f"The first has the status {unusable[0].status}. {unusable[0].detail}",
+                file=sys.stderr,
+            )
     return [
         DetectorRun(spec.name, instance.host, instance.arm, replicate, instance.workspace, review)
         for (spec, instance, replicate), review in zip(calls, reviews, strict=True)

@@ -37,25 +37,31 @@ class Scorer:
 
     def credits(self, findings: Sequence[Finding], protocol: str) -> list[Credit]:
         """Pairs as many errors as possible, then prefers the right chapter, then the earlier finding."""
-        findings = findings[:STRICT_FINDINGS] if protocol == "strict" else findings
-        rules = [[self._rule(each, index, protocol) for each in findings] for index in range(len(self._errors))]
-        right = [[each.chapter == error.chapter for each in findings] for error in self._errors]
-        shape = len(self._errors), len(findings)
-        unit = (shape[0] + 1) * (shape[1] + 1)
-        worth = unit**2 + unit * np.reshape(right, shape) - np.arange(shape[1])
-        tied = np.reshape([[rule is not None for rule in row] for row in rules], shape)
-        paired = {int(i): int(j) for i, j in zip(*linear_sum_assignment(worth * tied, True), strict=True) if tied[i, j]}
+        if protocol == "strict":
+            findings = findings[:STRICT_FINDINGS]
+        # Each preference outweighs the sum of all the lesser ones.
+        chapter_worth = (len(self._errors) + 1) * (len(findings) + 1)
+        pair_worth = chapter_worth**2
+        worth = np.zeros((len(self._errors), len(findings)))
+        possible = {}
+        for row, error in enumerate(self._errors):
+            for rank, finding in enumerate(findings):
+                if rule := self._rule(finding, row, protocol):
+                    attributed = finding.chapter == error.chapter
+                    possible[row, rank] = Credit(error=error.name, finding=rank, rule=rule, attributed=attributed)
+                    worth[row, rank] = pair_worth + (chapter_worth if attributed else 0) - rank
+        pairs = zip(*linear_sum_assignment(worth, maximize=True), strict=True)
+        paired = {row: possible[row, rank] for row, rank in pairs if (row, rank) in possible}
         return [
-            Credit(error=error.name, finding=paired[i], rule=rules[i][paired[i]], attributed=right[i][paired[i]])
-            if i in paired
-            else Credit(error=error.name, other_side_only=self._quotes_other_side(findings, i))
-            for i, error in enumerate(self._errors)
+            paired.get(row) or Credit(error=error.name, other_side_only=self._quotes_other_side(findings, row))
+            for row, error in enumerate(self._errors)
         ]
 
     def _rule(self, finding: Finding, index: int, protocol: str) -> str | None:
         edit = self._edits[index]
         sides = [side for side in (finding.place, finding.counterpart) if side]
-        for side in [side for side in sides if side.file == edit.file] if protocol == "strict" else sides[:1]:
+        counted = [side for side in sides if side.file == edit.file] if protocol == "strict" else [finding.place]
+        for side in counted:
             if rule := tie(side.quote, edit, protocol, line=side.line):
                 return rule
         is_execution = finding.chapter == self._errors[index].chapter == "EXE"

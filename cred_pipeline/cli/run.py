@@ -46,6 +46,7 @@ def study_file(args: argparse.Namespace) -> Path:
 def run(args: argparse.Namespace) -> int:
     from filelock import FileLock, Timeout
 
+    from cred_pipeline.benchmark.results import refresh_leaderboard
     from cred_pipeline.report.site import build_site, record_page
     from cred_pipeline.runtime.notebooks import assign_parameters, defaults, execute
     from cred_pipeline.runtime.versions import software_versions
@@ -72,13 +73,19 @@ def run(args: argparse.Namespace) -> int:
                 own = {**own, "study_file": os.path.relpath(path, notebook.parent)}
             try:
                 execute(notebook, study.build / "notebooks" / notebook.name, own)
-            except NotReady as reason:
-                if args.notebooks:
+            except CredError as reason:
+                if args.notebooks or not isinstance(reason, NotReady):
+                    if (study.build / "site").is_dir():
+                        build_site(study)  # which takes down what has gone stale
                     raise
                 print(reason, file=sys.stderr)
             else:
                 record_page(study, notebook.stem)
                 print(f"{notebook.stem} done", file=sys.stderr)
+        try:
+            refresh_leaderboard(study)
+        except CredError as reason:
+            print(f"The site has no leaderboard. {reason}", file=sys.stderr)
         index = build_site(study)
     print(f"Figures: {study.figures}\nTables:  {study.derived}\nSite:    {index}")
     return 0

@@ -14,7 +14,6 @@ from nbconvert import HTMLExporter
 from pygments.formatters import HtmlFormatter
 
 from cred_pipeline.benchmark.catalogue import is_public
-from cred_pipeline.benchmark.results import refresh_leaderboard
 from cred_pipeline.report.html import render
 from cred_pipeline.runtime.files import read_text, write_file
 from cred_pipeline.study import Study, provenance
@@ -60,12 +59,8 @@ def _is_stale(study: Study, notebook: Path) -> bool:
 def build_site(study: Study) -> Path:
     """Unless the study is public, notebooks 01 to 04 and the output of cells tagged `private` are left out.
 
-    A stale leaderboard is made again if that is free, and is otherwise left out. A stale page gives way to a notice.
+    A stale leaderboard is left out too, and a stale page gives way to a notice.
     """
-    try:
-        refresh_leaderboard(study)
-    except CredError as reason:
-        print(f"The site has no leaderboard. {reason}", file=sys.stderr)
     benchmark = next(iter(_rows(study, "benchmark")), None)
     public = is_public(study) and bool(benchmark and benchmark["public"])
     folder, pages = study.build / "site", {}

@@ -3,8 +3,10 @@ from itertools import combinations
 
 from cred_pipeline.benchmark.catalogue import read_catalogues
 from cred_pipeline.benchmark.mutation import Mutation, copy_of
+from cred_pipeline.benchmark.syntax import new_fault
 from cred_pipeline.package.files import read_package
 from cred_pipeline.package.prose import sentences
+from cred_pipeline.package.source import Source
 from cred_pipeline.package.tables import paper_tables
 from cred_pipeline.rbd.gate import Gate
 from cred_pipeline.rbd.run import inputs_digest
@@ -32,6 +34,14 @@ def test_the_list_of_code_that_may_run_without_a_sandbox_is_current():
     listed = (bundled_folder() / "cred_pipeline/rbd/bundled.txt").read_text()
     wanted = "".join(f"{each}\n" for each in sorted(set(code_digests())))
     assert listed == wanted, f"After reading the changed code, put this in cred_pipeline/rbd/bundled.txt:\n{wanted}"
+
+
+def test_no_bundled_error_breaks_its_file():
+    for name, host in HOSTS.items():
+        for error in CATALOGUES[name].errors:
+            for change in (error, *error.follow_on):
+                old = host.sources[change.file]
+                assert new_fault(old, Source(old.path, old.text.replace(change.before, change.after))) is None
 
 
 @needs_r

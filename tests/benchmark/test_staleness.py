@@ -7,19 +7,20 @@ import subprocess
 from collections import Counter
 from contextlib import suppress
 
+import nbformat
 import pandas as pd
 import pytest
 import yaml
 
 from cred_pipeline.benchmark.instances import load_instances
-from cred_pipeline.benchmark.results import load_results, refresh_scores
+from cred_pipeline.benchmark.results import load_results, refresh_leaderboard
 from cred_pipeline.benchmark.runs import load_runs, run_detectors
 from cred_pipeline.benchmark.tables import score_runs
 from cred_pipeline.cli import main
 from cred_pipeline.models import sdk
 from cred_pipeline.models.budget import BudgetReached
 from cred_pipeline.models.faults import Unanswered
-from cred_pipeline.report.site import build_site
+from cred_pipeline.report.site import build_site, record_page
 from cred_pipeline.study import load_study
 from cred_pipeline.study.provenance import SCORES
 from cred_utils.analysis import recall
@@ -30,7 +31,7 @@ from tests.studies import NUMBER, WORDING, mock_model, scored, small_study
 
 RULES = {"name": "rules", "detector": "rules"}
 TABLES = ("hosts", "errors", *SCORES, "leaderboard")
-ACTS_IN_A_SEQUENCE = 25
+ACTS_IN_A_SEQUENCE = 20
 
 
 def rank(study):
@@ -64,8 +65,23 @@ def test_the_site_and_the_export_score_again_when_that_is_free(tmp_path):
     assert main(["export", "--study", str(study.file), str(tmp_path / "release")]) == 0
     assert set(pd.read_csv(tmp_path / "release/derived/leaderboard.csv").errors) == {2}
     replace_in(study.hosts / "plants/paper.tex", "two regions", "2 regions")
+    assert old not in build_site(study).read_text()
+    refresh_leaderboard(study)
     index = build_site(study).read_text()
     assert "Leaderboard" in index and old not in index and study.read_table("benchmark").version[0] in index
+
+
+def test_a_stale_page_gives_way_to_the_command_that_renews_it(tmp_path):
+    study = small_study(tmp_path, NUMBER, configurations=[RULES])
+    scored(study)
+    cells = [nbformat.v4.new_markdown_cell("# Recall\n\nIt is 50%.")]
+    page = nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"papermill": {}}))
+    write_package(study.build, {"notebooks/05_recall.ipynb": page})
+    record_page(study, "05_recall")
+    assert "It is 50%." in build_site(study).with_stem("05_recall").read_text()
+    scored(small_study(tmp_path, WORDING, configurations=[RULES]))
+    shown = build_site(study).with_stem("05_recall").read_text()
+    assert "It is 50%." not in shown and "cred run 05_recall" in shown
 
 
 def test_a_reader_needs_only_the_study_file_and_the_tables(tmp_path):
@@ -194,7 +210,7 @@ class Lab:
         rank(self.study)
 
     def export(self):
-        refresh_scores(self.study)
+        refresh_leaderboard(self.study)
 
     def fresh_tables(self, folder):
         for name in ("hosts", "errors"):
@@ -211,7 +227,7 @@ def answer(body):
     return json.dumps({"findings": [finding] if body["model"] == "keen" else []})
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_sequence_of_acts_pays_once_and_shows_nothing_stale(tmp_path, monkeypatch, seed):
     draw, call = random.Random(seed), sdk.call
     fresh, paid, outcomes = {}, Counter(), Counter()

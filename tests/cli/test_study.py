@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from cred_pipeline.cli import main
+from cred_pipeline.cli.run import _choose
 from cred_pipeline.runtime.bundled import bundled_folder
 from tests.mocks import Service
 from tests.studies import NUMBER, WORDING, small_study
@@ -65,6 +66,11 @@ def test_a_private_study_is_scored_and_published_without_its_answers(study, tmp_
     listed = subprocess.check_output(["git", "ls-files", "--others", "--exclude-standard"], cwd=study.folder, text=True)
     shared = [name for name in listed.splitlines() if not name.startswith("hosts/") and not name.endswith(".png")]
     assert [name for name in shared if any(secret in (study.folder / name).read_text() for secret in SECRETS)] == []
+
+
+def test_the_corpus_is_scanned_before_it_is_reviewed(tmp_path):
+    order = [path.stem[:2] for path in _choose(tmp_path / "study.yml", [])]
+    assert order[8:] == ["08", "10", "09", "11", "12"]
 
 
 def test_init_writes_a_project_and_never_overwrites_one(tmp_path, capsys):
