@@ -58,6 +58,8 @@ def _review(study: Study, sheet: Sheet, numbers: pd.DataFrame, instance: Instanc
             if (alone := read_findings([item], files, study.codebook)).status != "ok":
                 raise sheet.fault(row, alone.detail.partition(": ")[2] or alone.detail)
             items.append(item)
+        elif any(cells.get(name) for name in ("chapter", "code", "severity")):
+            raise sheet.fault(row, "this finding has no quote. If the tool found nothing, give only the instance.")
     costs = numbers.cost_usd.dropna()
     if costs.nunique() > 1 or (costs < 0).any():
         raise sheet.fault(costs.index[-1], "cost_usd is for the whole instance, so give one amount of zero or more.")

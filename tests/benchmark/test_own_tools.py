@@ -115,9 +115,10 @@ def test_imported_findings_go_through_the_matcher(tmp_path, capsys):
     assert list(tables["credits"].query("protocol == 'strict'").attributed) == [True, False]
     assert (list(tables["runs"].n_findings), tables["runs"].cost_usd[0]) == ([1, 0], 0.5)
 
-    (tmp_path / "other.csv").write_text(header + row.replace(";90;", ";900;"))
-    with pytest.raises(CredError, match="row 2: its confidence"):
-        scored(study)
+    for faulty, cause in [(row.replace(";90;", ";900;"), "its confidence"), (f"{a};;pti-num", "this finding has no")]:
+        (tmp_path / "other.csv").write_text(header + faulty)
+        with pytest.raises(CredError, match=f"row 2: {cause}"):
+            scored(study)
 
 
 def test_a_model_gets_its_own_prompt_and_only_what_is_sent(tmp_path):
