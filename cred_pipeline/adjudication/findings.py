@@ -8,6 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from cred_pipeline.adjudication.defects import is_pooled
+from cred_pipeline.adjudication.labels import read_labels
+from cred_pipeline.adjudication.pool import load_defects, load_pools
 from cred_pipeline.adjudication.sample import draw_sample
 from cred_pipeline.benchmark.baselines import BASELINES
 from cred_pipeline.runtime.files import read_text
@@ -22,7 +25,10 @@ _SCAN = ["package", "configuration", "status", "cost_usd"]
 
 @dataclass(frozen=True, kw_only=True)
 class Adjudication:
-    """`findings` is indexed by id. `scans` has a row for each sampled paper and configuration, `not_run` or not."""
+    """`findings` is indexed by id. `scans` has a row for each sampled paper and configuration, `not_run` or not.
+
+    In a study that pools its findings, each row of `findings` is a distinct defect, of the configuration "pooled".
+    """
 
     study: Study
     papers: pd.DataFrame
@@ -39,6 +45,11 @@ class Adjudication:
     @cached_property
     def quoted(self) -> dict[str, Finding]:
         """The findings with their quotes, which only the build folder has."""
+        if is_pooled(self.study):
+            pools = load_pools(self.study)
+            return {
+                each.defect: pool.shown(each) for pool in pools for each in pool.defects if each.defect in pool.present
+            }
         rows = {row["finding"]: row for row in _private_rows(self.study)}
         if not set(self.findings.index) <= set(rows):
             notebooks = "01 to 04" if self.on_hosts else "10_corpus_scan"
@@ -91,8 +102,19 @@ def load_review(study: Study) -> Adjudication:
     scans = scans.fillna({"status": "not_run"})
     findings = findings[_COLUMNS].astype(texts | {"finding": "str", "confidence": "float"})
     findings = findings.merge(scans.loc[scans.status == "ok", list(texts)]).drop_duplicates("finding")
+    if is_pooled(study):
+        findings = _defects_to_review(study)
     findings = findings.sort_values(["package", "finding"]).set_index("finding")
     return Adjudication(study=study, papers=papers, scans=scans, findings=findings)
+
+
+def _defects_to_review(study: Study) -> pd.DataFrame:
+    """All but those that a review settled whose label files are not here."""
+    defects, _ = load_defects(study)
+    labelled = {name for file in read_labels(study.labels).files.values() for name in file.labels}
+    defects = defects[defects.label.isna() | defects.defect.isin(labelled)]
+    defects = defects.rename(columns={"defect": "finding", "host": "package"})
+    return defects.assign(configuration="pooled", confidence=float("nan"))[_COLUMNS]
 
 
 def _reviewed(study: Study, scanned: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ import pandas as pd
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, ValidationError
 
-from cred_pipeline.runtime.files import keep_private, read_text, write_file
+from cred_pipeline.runtime.files import keep, keep_private, read_text, write_file
 from cred_utils.analysis.precision import Label
 from cred_utils.errors import CredError
 
@@ -40,9 +40,9 @@ class LabelFile(BaseModel):
 
 def reviewer_key(name: str) -> str:
     """The name in lower case, which is also that of the reviewer's file."""
-    key = unicodedata.normalize("NFC", name).strip().lower()
-    if not re.fullmatch(r"\w[\w .-]{0,59}", key):
-        raise CredError(f"'{name}' cannot name a reviewer. Use up to 60 letters, digits, spaces, points and hyphens.")
+    key = unicodedata.normalize("NFC", name).strip().lower().replace("’", "'")
+    if not re.fullmatch(r"\w[\w .,'()&+@-]{0,59}", key):
+        raise CredError(f"'{name}' cannot name a reviewer. Use up to 60 letters, digits, spaces and . , ' ( ) & + @ -")
     return key
 
 
@@ -148,3 +148,4 @@ def save_labels(
         file = LabelFile(format=1, reviewer=reviewer, model=model, labels=dict(sorted({**own, **entries}.items())))
         text = json.dumps(file.model_dump(exclude_defaults=True), indent=1, ensure_ascii=False)
         write_file(folder / f"{reviewer}.json", text + "\n")
+        keep(folder)

@@ -42,6 +42,8 @@ def method_of(package: Package) -> str:
 
 def _marks(package: Package) -> set[str]:
     """What a copy or another version of a paper shares with it: the manuscript, or a title of some length."""
+    if not package.documents:
+        raise CredError("The package has no manuscript.")
     title = _TITLE.search(package.main.uncommented)
     letters = re.sub(r"\\[A-Za-z]+|\W", "", title[1]).casefold() if title else ""
     return {digest([source.text for source in package.manuscript]), *([letters] if len(letters) >= 20 else [])}

@@ -14,11 +14,11 @@ from cred_pipeline.package.files import open_package
 from cred_pipeline.rbd.record import RECORD_FILE
 from cred_pipeline.runtime.sheets import read_sheet, write_sheet
 from cred_utils.analysis.precision import LABELS, Label
-from cred_utils.codebook import Finding
+from cred_utils.codebook import CHAPTERS, Finding
 from cred_utils.errors import CredError, suggest
 
 _SIDE = ["file", "line", "quote", "context"]
-_SHOWN = ["package", "chapter", "rationale", *_SIDE, *(f"other_{name}" for name in _SIDE)]
+_SHOWN = ["package", "chapter", "definition", "rationale", *_SIDE, *(f"other_{name}" for name in _SIDE)]
 _SPELLINGS: dict[str, Label] = {"valid defect": "valid", "out of scope": "outside scope"}
 _LONGEST_CELL = 30_000  # Excel holds 32,767 characters
 
@@ -29,6 +29,7 @@ class Card:
 
     package: str
     finding: Finding
+    definition: str
     sides: list[Excerpt]
 
 
@@ -46,7 +47,11 @@ class Cards:
     def __getitem__(self, name: str) -> Card:
         package, finding = self._review.findings.package[name], self._quoted[name]
         sides = [excerpt(side, self._texts(package)) for side in (finding.place, finding.counterpart) if side]
-        return Card(package, finding, sides)
+        code = self._review.study.codebook.codes.get(finding.code or "")
+        definition = CHAPTERS.get(finding.chapter, "")
+        if code:
+            definition = f"{code.title}. {code.definition} Not an error: {code.look_alike}"
+        return Card(package, finding, definition, sides)
 
 
 def why_no_context(side: Excerpt) -> str:
@@ -75,6 +80,7 @@ def export_sheet(review: Adjudication, reviewer: str, path: Path) -> int:
         card = cards[name]
         row: dict[str, object] = {"finding": name, "reviewer": reviewer, "package": card.package}
         row |= {"chapter": card.finding.code or card.finding.chapter, "rationale": card.finding.rationale}
+        row["definition"] = card.definition
         for prefix, side in zip(("", "other_"), card.sides, strict=False):
             context = f"{side.before}⟦{side.quote}⟧{side.after}" if side.found else why_no_context(side)
             cells = side.file, side.line, side.quote[:_LONGEST_CELL], context[:_LONGEST_CELL]
@@ -94,8 +100,7 @@ def export_sheet(review: Adjudication, reviewer: str, path: Path) -> int:
 
 def import_sheet(review: Adjudication, path: Path, *, model: bool) -> tuple[str, dict[str, int]]:
     """Store a sheet's labels, all or none. A blank label changes nothing. Returns the reviewer and some counts."""
-    optional = [*_SHOWN, "opinions", "minutes", "note"]
-    sheet = read_sheet(path, required=["finding", "reviewer", "label"], optional=optional)
+    sheet = read_sheet(path, required=["finding", "reviewer", "label"])
     if len(names := {reviewer_key(name) for name in sheet.cells.reviewer if name}) != 1:
         raise CredError(f"{path} must name one reviewer in its column `reviewer`, but names {len(names)}.")
     reviewer, labels, findings = names.pop(), read_labels(review.study.labels), list(review.findings.index)

@@ -217,7 +217,7 @@ def _injected(host: str, error: Error, mutation: Mutation, package: Package, *, 
         code=error.code,
         severity=error.severity,
         description=error.description,
-        edited=_kind_of_text(package, edit),
+        edited=kind_of_text(package, edit.file, edit.segments[0][0]),
         file=error.file,
         before=error.before,
         after=error.after,
@@ -227,10 +227,10 @@ def _injected(host: str, error: Error, mutation: Mutation, package: Package, *, 
     )
 
 
-def _kind_of_text(package: Package, edit: Edit) -> str:
-    if package.sources[edit.file].language:
+def kind_of_text(package: Package, file: str, position: int) -> str:
+    """Whether a position in a file lies in code, a table or the manuscript."""
+    if package.sources[file].language:
         return "code"
-    first = edit.segments[0][0]
-    tables = [table for table in paper_tables(package) if table.source.path == edit.file]
-    is_loose = any(source.path == edit.file for source in package.loose_tables)
-    return "table" if is_loose or any(table.start <= first <= table.end for table in tables) else "manuscript"
+    tables = [table for table in paper_tables(package) if table.source.path == file]
+    is_loose = any(source.path == file for source in package.loose_tables)
+    return "table" if is_loose or any(table.start <= position <= table.end for table in tables) else "manuscript"

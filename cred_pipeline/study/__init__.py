@@ -34,7 +34,7 @@ __all__ = ["ModelConfiguration", "ReviewPlan", "RuleConfiguration", "Study", "lo
 # These columns are read as text, so that a name such as 0012 keeps its zeros.
 _TEXT_COLUMNS = (
     *("study", "host", "error", "finding", "configuration", "place", "package", "model", "lab", "method", "task"),
-    *("against", "codebook_version", "harness_version"),
+    *("against", "codebook_version", "harness_version", "defect", "grouped"),
 )
 # A spreadsheet takes such text for a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@](?![\d.]*$)")
@@ -57,6 +57,7 @@ class StudyFile(Settings):
     hosts: str = "hosts"
     errors: str = "errors"
     labels: str = "labels"
+    defects: str = "defects"
     corpus: OneOrMore[str] = ()
     output: str | None = None
     gated: bool = True
@@ -66,6 +67,7 @@ class StudyFile(Settings):
     codebook: str | None = None
     configurations: tuple[Annotated[Configuration, BeforeValidator(read_configuration)], ...] = ()
     proposer: ModelSpec | None = None
+    grouper: ModelSpec | None = None
     budget_usd: float = Field(0, ge=0)
     prices: Prices = Prices()
     executor: Executor = Executor()
@@ -103,6 +105,7 @@ class Study:
     hosts: Path
     errors: Path
     labels: Path
+    defects: Path
     corpus_patterns: tuple[str, ...]
     derived: Path
     figures: Path
@@ -115,6 +118,7 @@ class Study:
     codebook: Codebook
     configurations: tuple[Configuration, ...]
     proposer: ModelSpec | None
+    grouper: ModelSpec | None
     budget_usd: float
     prices: Prices
     executor: Executor
@@ -198,7 +202,7 @@ class Study:
 
 
 def _model_specs(study: StudyFile | Study) -> list[ModelSpec]:
-    sections = (*study.configurations, study.proposer, *study.agency.models)
+    sections = (*study.configurations, study.proposer, study.grouper, *study.agency.models)
     return [each for each in sections if isinstance(each, ModelSpec)]
 
 
@@ -239,6 +243,7 @@ def load_study(path: str | Path) -> Study:
             raise CredError(f"{path}: `output` names the folder of another study. Choose a new folder.")
     restore(resolve(file.errors))
     restore(resolve(file.labels))
+    restore(resolve(file.defects))
     for spec in _model_specs(file):
         if spec.replies:
             offline.protect(offline.replies_folder(folder, spec))
@@ -250,6 +255,8 @@ def load_study(path: str | Path) -> Study:
         hosts=resolve(file.hosts),
         errors=resolve(file.errors),
         labels=resolve(file.labels),
+        defects=resolve(file.defects),
+        grouper=file.grouper,
         corpus_patterns=file.corpus,
         review=file.review,
         agency=file.agency,

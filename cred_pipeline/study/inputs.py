@@ -43,6 +43,7 @@ def fingerprints(study: "Study") -> dict[str, Callable[[], str | None]]:
         "the list of configurations": lambda: digest([each.name for each in study.configurations]),
         "the corpus": lambda: hash_paths(study, _corpus(study)),
         "the labels": lambda: hash_paths(study, _by_name(study.labels.glob("[!.]*.json"))),
+        "the defect catalogues": lambda: hash_paths(study, _by_name(study.defects.glob("[!.]*.json"))),
         "the `review:` section": lambda: _settings(study, study.review),
         "the `agency:` section": lambda: digest([_settings(study, each) for each in (agency, *agency.models)]),
         "the agency tasks": lambda: hash_paths(study, tasks),

@@ -47,6 +47,9 @@ STAGES = {
     "detections": Stage("03_run_detectors", _RUNS),
     **dict.fromkeys(SCORES, Stage("04_score", (*_RUNS, "the study's name", "detections"))),
     **dict.fromkeys(["leaderboard", "comparisons"], Stage("05_recall", SCORES)),
+    **dict.fromkeys(
+        ["defects", "defect_findings"], Stage("04_score", (*SCORES, "the labels", "the defect catalogues"))
+    ),
     "corpus": Stage("10_corpus_scan", ("the corpus", "the codebook")),
     **dict.fromkeys(["review_papers", "review_findings"], Stage("09_precision", _REVIEW)),
     "agency_audit": Stage("11_agency_runs", ("the agency tasks",)),
