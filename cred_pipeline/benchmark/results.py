@@ -59,9 +59,11 @@ def load_results(study: Study, protocol: str = PROTOCOLS[0]) -> Results:
     runs = study.read_table("runs").astype({**keys, "n_findings": float, "cost_usd": float})
     if "n_errors" not in runs:  # an earlier release had at most two
         runs["n_errors"] = runs.arm.map({"untouched": 0, "A": 1, "B": 1, "AB": 2})
+    # Recall is a share of the errors of arms A and B. Further ones are in the credits, for the curve of notebook 08.
+    errors = study.read_table("errors").query("arm in ['A', 'B']")
     results = Results(
         protocol=protocol,
-        errors=study.read_table("errors").set_index("error").sort_index(),
+        errors=errors.set_index("error").sort_index(),
         configurations=configurations.set_index("configuration").sort_index(),
         runs=runs,
         credits=study.read_table("credits").astype({**keys, **flags}),

@@ -2,12 +2,14 @@ import pytest
 
 from cred_pipeline.benchmark.hosts import gate_hosts
 from cred_pipeline.benchmark.instances import changed_lines, load_instances, paper_protocol_limit
+from cred_pipeline.benchmark.results import load_results
 from cred_pipeline.benchmark.runs import run_detectors
 from cred_utils.errors import CredError
 from cred_utils.matcher import Edit
 from tests.packages import document, write_package
 from tests.studies import BREAK, NUMBER, SHIFT, WORDING, instances_of, scored, small_study
 
+RULES = {"name": "rules", "detector": "rules"}
 FOLLOWED = {**SHIFT, "follow_on": [{"file": "paper.tex", "before": "by 0.25", "after": "by 0.41"}]}
 
 
@@ -23,11 +25,15 @@ def test_arm_ab_holds_both_errors_at_their_offsets(tmp_path):
 def test_a_third_error_is_scored_alone_and_with_the_others(tmp_path):
     sign = {**NUMBER, "code": "PTI-SIGN", "before": "Wages rose", "after": "Wages fell"}
     everything = {"name": "all", "detector": "quote-everything", "arms": "All"}
-    tables = scored(small_study(tmp_path, NUMBER, WORDING, sign, configurations=[everything]))
+    study = small_study(tmp_path, NUMBER, WORDING, sign, configurations=[everything, RULES])
+    tables = {
+        name: table.query("configuration == 'all'") for name, table in scored(study).items() if name != "benchmark"
+    }
     counts = {"A": 1, "B": 1, "C": 1, "AB": 2, "ABC": 3, "untouched": 0}
     assert tables["runs"].set_index("arm").n_errors.to_dict() == counts
     credits = tables["credits"].query("arm == 'ABC' and protocol == 'strict'")
     assert list(credits.error) == ["plants/A", "plants/B", "plants/C"]
+    assert list(load_results(study).errors.index) == ["plants/A", "plants/B"]
 
 
 def test_only_an_exe_run_error_may_break_a_scripts_syntax(tmp_path):
