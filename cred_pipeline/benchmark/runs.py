@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from pydantic import ConfigDict, TypeAdapter
 
+from cred_pipeline.benchmark import positions
 from cred_pipeline.benchmark.baselines import BASELINES
 from cred_pipeline.benchmark.commands import CommandJob, run_commands
 from cred_pipeline.benchmark.imported import imported_reviews
@@ -89,6 +90,20 @@ def load_runs(study: Study, instances: list[Instance]) -> list[DetectorRun]:
     return runs
 
 
+def position_rows(study: Study, instances: list[Instance], runs: list[DetectorRun]) -> list[positions.Row]:
+    """The models' runs as positions. The checks are free, so they are run again instead."""
+    specs = {each.name: each for each in study.configurations if isinstance(each, ModelConfiguration)}
+    rows = []
+    for instance in instances:
+        texts = instance.texts(study)
+        for run in runs:
+            if (spec := specs.get(run.configuration)) and (run.host, run.arm) == (instance.host, instance.arm):
+                key = positions.run_key(spec, task_of(study, spec).identity, instance, run.replicate)
+                about = {"configuration": spec.name, "host": run.host, "arm": run.arm, "replicate": run.replicate}
+                rows.append(about | {"key": key} | positions.review_row(run.review, texts))
+    return rows
+
+
 def task_of(study: Study, configuration: ModelConfiguration) -> Task:
     prompt = None
     if configuration.prompt:
@@ -141,12 +156,24 @@ def _run_outside_tool(
 
 
 def _run_models(study: Study, instances: list[Instance], refusal: str | None) -> list[DetectorRun]:
+    """A review whose positions are stored is not asked for again."""
     tasks = {each: task_of(study, each) for each in study.configurations if isinstance(each, ModelConfiguration)}
     calls = [(spec, instance, replicate) for spec in tasks for instance, replicate in _planned(spec, instances)]
-    jobs = [Job(spec, each.folder(study), each.record.text, replicate, tasks[spec]) for spec, each, replicate in calls]
-    reviews = review_all(jobs, replace(study.model_access("detectors"), refuse_calls=refusal))
+    rows = {
+        (row["configuration"], row["key"]): row for row in positions.read_rows(study.positions / positions.FINDINGS)
+    }
+    texts = cache(lambda instance: instance.texts(study))
+    reviews: dict[int, Review | None] = {}
+    jobs = {}
+    for index, (spec, instance, replicate) in enumerate(calls):
+        if row := rows.get((spec.name, positions.run_key(spec, tasks[spec].identity, instance, replicate))):
+            reviews[index] = positions.review_from(row, texts(instance))
+        else:
+            jobs[index] = Job(spec, instance.folder(study), instance.record.text, replicate, tasks[spec])
+    access = replace(study.model_access("detectors"), refuse_calls=refusal)
+    reviews |= zip(jobs, review_all(jobs.values(), access), strict=True)
     for spec in tasks:
-        own = [review for job, review in zip(jobs, reviews, strict=True) if job.spec == spec and review]
+        own = [review for index, review in reviews.items() if calls[index][0] == spec and review]
         if unusable := [review for review in own if review.status != "ok"]:
             print(
                 f"{spec.name}: {len(unusable)} of {len(own)} replies are unusable, and count as misses. "
@@ -155,8 +182,8 @@ def _run_models(study: Study, instances: list[Instance], refusal: str | None) ->
             )
     return [
         DetectorRun(spec.name, instance.host, instance.arm, replicate, instance.workspace, review)
-        for (spec, instance, replicate), review in zip(calls, reviews, strict=True)
-        if review
+        for index, (spec, instance, replicate) in enumerate(calls)
+        if (review := reviews[index])
     ]
 
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from cred_pipeline.cli import agency, export, init, offline, rbd, renew, review, run, verify
+from cred_pipeline.cli import agency, export, init, offline, rbd, renew, review, run, sharing, verify
 from cred_utils.errors import CredError
 
 
@@ -14,7 +14,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="cred", description="Checks policy-evaluation papers, and their checkers.")
     parser.add_argument("--version", action="version", version=f"cred {version('cred-utils')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (verify, rbd, run, init, renew, offline, review, export, agency):
+    for command in (verify, rbd, run, init, renew, offline, review, export, sharing, agency):
         command.add_parser(commands)
     args = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -2,15 +2,16 @@
 
 import glob
 import re
+import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
 
 import pandas as pd
 import yaml
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from cred_pipeline.models import offline
 from cred_pipeline.models.client import ModelAccess
@@ -40,12 +41,27 @@ _TEXT_COLUMNS = (
 _FORMULA = re.compile(r"'*\s*[=+\-@](?![\d.]*$)")
 
 
+def _folder_inside(name: str) -> str:
+    path = PurePosixPath(name)
+    if path.is_absolute() or not path.parts or any(part.startswith(".") for part in path.parts):
+        raise ValueError("a package is a folder inside the repository, such as papers/0012")
+    return path.as_posix()
+
+
 class ReviewPlan(Settings):
     """Which findings on untouched papers are adjudicated. docs/adjudicate.md describes each key."""
 
     papers: int = Field(default=100, ge=1)
     configurations: OneOrMore[str] = ()
     exclude_python: bool = True
+
+
+class Repository(Settings):
+    """The git repository that holds the hosts. `packages` are folders in it, and `commit` is a whole hash."""
+
+    url: str
+    commit: str = Field(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")
+    packages: OneOrMore[Annotated[str, AfterValidator(_folder_inside)]]
 
 
 class StudyFile(Settings):
@@ -59,7 +75,10 @@ class StudyFile(Settings):
     labels: str = "labels"
     defects: str = "defects"
     corpus: OneOrMore[str] = ()
+    repository: Repository | None = None
+    positions: str = "positions"
     output: str | None = None
+    figures: str | None = None
     gated: bool = True
     rscript: str | None = None
     timeout: float = Field(600, gt=0)
@@ -107,6 +126,8 @@ class Study:
     labels: Path
     defects: Path
     corpus_patterns: tuple[str, ...]
+    repository: Repository | None
+    positions: Path
     derived: Path
     figures: Path
     build: Path
@@ -135,6 +156,10 @@ class Study:
 
     @property
     def host_folders(self) -> tuple[Path, ...]:
+        if self.repository and not any(self.hosts.glob("[!.]*/")):
+            raise NotReady(
+                f"The papers are not here. Get them with `cred fetch --study {shlex.quote(str(self.file))}`."
+            )
         if not self.hosts.is_dir():
             raise NotReady("This study has no hosts. Set `hosts:` in the study file to a folder of packages.")
         return tuple(sorted(path for path in self.hosts.iterdir() if path.is_dir() and not path.name.startswith(".")))
@@ -231,7 +256,7 @@ def load_study(path: str | Path) -> Study:
     def resolve(name: str) -> Path:
         return (folder / Path(name).expanduser()).resolve()
 
-    if "hosts" in file.model_fields_set and not resolve(file.hosts).is_dir():
+    if "hosts" in file.model_fields_set and not file.repository and not resolve(file.hosts).is_dir():
         raise CredError(f"{path}: `hosts` names {resolve(file.hosts)}, which is not a folder.")
     if file.output is None and path.parts[-2:] == ("data", "study.yml"):
         output, derived = folder.parent, folder / "derived"
@@ -262,7 +287,9 @@ def load_study(path: str | Path) -> Study:
         agency=file.agency,
         codebook=read_codebook(resolve(file.codebook)) if file.codebook else Codebook(),
         derived=derived,
-        figures=output / "figures",
+        repository=file.repository,
+        positions=resolve(file.positions),
+        figures=resolve(file.figures) if file.figures else output / "figures",
         build=private_folder(output / "build"),
         kept=kept_folder(output),
         rscript=str(folder / Path(file.rscript).expanduser()) if file.rscript else None,

@@ -39,6 +39,7 @@ def fingerprints(study: "Study") -> dict[str, Callable[[], str | None]]:
         "the hosts": lambda: hash_paths(study, _by_name(study.hosts.glob("[!.]*/"))),
         "the gate's settings": lambda: digest(study.gated, study.timeout, study.trust, rscript),
         "the error catalogues": lambda: hash_paths(study, _by_name(study.errors.glob("[!.]*.[yY]*[mM][lL]"))),
+        "the stored positions": lambda: hash_paths(study, {"": study.positions / "findings.jsonl"}),
         "the codebook": lambda: digest(study.codebook.version),
         "the list of configurations": lambda: digest([each.name for each in study.configurations]),
         "the corpus": lambda: hash_paths(study, _corpus(study)),

@@ -37,7 +37,7 @@ class Stage:
 _PRIVATE = ("instances", "detections")
 _HOSTS = ("the hosts", "the gate's settings")
 _ERRORS = (*_HOSTS, "the error catalogues", "the codebook")
-_RUNS = (*_ERRORS, "the list of configurations", "instances")
+_RUNS = (*_ERRORS, "the list of configurations", "the stored positions", "instances")
 _REVIEW = ("the seed", "the `review:` section", "the hosts", "corpus")
 _AGENCY = ("the `agency:` section", "the agency tasks", "the agency prompts", "the agency replies")
 STAGES = {
