@@ -5,12 +5,12 @@ import posixpath
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.machinery import PathFinder
 from pathlib import PurePosixPath
-from sys import stdlib_module_names
 
 import yaml
 
@@ -55,7 +55,7 @@ def used_libraries(package: Package, code: Iterable[Source], language: str) -> s
     if language == "R":
         return names - _BASE_R
     local = {part for each in all_code(package) for part in PurePosixPath(each.path).with_suffix("").parts}
-    return names - local - stdlib_module_names
+    return names - local - sys.stdlib_module_names
 
 
 def not_installed(names: set[str], interpreter: Interpreter) -> set[str]:
@@ -116,8 +116,15 @@ def build_command(package: Package, needed: dict[str, set[str]]) -> str:
     def one_by_one(start: str, names: set[str]) -> str:
         return f'for name in {words(names)}; do {start} "$name" || true; done'
 
-    fallback = f"{create} {words(base)} && {one_by_one(add, conda)}"
-    parts = ["cd ~", f"({create} {words([*base, *conda], 'conda')} || ({fallback}))"]
+    # From a pinned numpy or pandas, conda finds the Python of that time. The newest Python has too few built libraries.
+    exact = {each.name for each in declared if each.version.startswith("==")} & {"numpy", "pandas"} & pip
+    plain = words(f"python={sys.version_info[0]}.{sys.version_info[1]}" if name == "python" else name for name in base)
+    is_dated = exact or any(each.name in base and each.version for each in declared)
+    first = " ".join(
+        filter(None, [words(base, "conda") if is_dated else plain, words(conda, "conda"), words(exact, "pip")])
+    )
+    fallback = f"{create} {plain} && {one_by_one(add, conda)}" if conda else f"{create} {plain}"
+    parts = ["cd ~", f"({create} {first} || ({fallback}))" if first != plain else fallback]
     if pip:
         wheels = f"{folder}/bin/pip install --only-binary :all:"
         parts.append(f"({wheels} {words(pip, 'pip')} || {one_by_one(wheels, pip)})")

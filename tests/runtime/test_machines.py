@@ -33,7 +33,7 @@ def test_checking_without_a_run_needs_nothing_from_unix(tmp_path):
     assert '"findings": []' in done.stdout and '"error"' not in done.stdout and "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_prints_no_traceback_and_leaves_no_copy(tmp_path, stop):
     root = small_package(tmp_path / "package", **{"code/01_run.py": "import time; open('begun', 'w'); time.sleep(60)"})
     (scratch := tmp_path / "scratch").mkdir()
