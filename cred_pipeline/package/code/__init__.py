@@ -3,11 +3,10 @@
 from cred_pipeline.package.code.node import Node
 from cred_pipeline.package.code.program import HOLE, Program, read_program
 from cred_pipeline.package.code.trees import parse
-from cred_pipeline.package.code.uses import Literal, libraries, string_literals
+from cred_pipeline.package.code.uses import libraries, string_literals
 
 __all__ = [
     "HOLE",
-    "Literal",
     "Node",
     "Program",
     "libraries",

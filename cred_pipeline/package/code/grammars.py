@@ -191,8 +191,6 @@ def _from_python(node: Node, raw: Any) -> Node | None:
             return _become(node, "assign", _operator(raw) or "=")
         case "binary_operator" | "boolean_operator", 2:
             return _become(node, "binary", _OPERATORS.get(_operator(raw), _operator(raw)))
-        case "comparison_operator", 2 | 3:
-            return _comparison(node, [token.type for token in raw.children_by_field_name("operators")])
         case "unary_operator" | "not_operator", 1:
             return _unary(node, _operator(raw).replace("~", "!") or "!")
         case "list_splat" | "dictionary_splat", 1:
@@ -227,19 +225,6 @@ def _python_string(node: Node) -> Node:
     if all(isinstance(part.value, str) for part in node.children):
         return _literal(node, "".join(str(part.value) for part in node.children))
     return _become(node, "template")
-
-
-def _comparison(node: Node, operators: list[str]) -> Node:
-    parts = node.children
-    if len(operators) != len(parts) - 1:
-        return node
-    if len(parts) == 2:
-        return _become(node, "binary", _OPERATORS.get(operators[0], operators[0]))
-    middle = parts[1]
-    twin = Node(node.source, "name", middle.start, middle.end, middle.column or middle.text)
-    low = Node(node.source, "binary", node.start, middle.end, operators[0]).adopt(parts[:2])
-    high = Node(node.source, "binary", middle.start, node.end, operators[1]).adopt([twin, parts[2]])
-    return _become(node, "binary", "&", [low, high])
 
 
 def _parameters(lists: list[Node]) -> list[Node]:

@@ -102,22 +102,6 @@ class Node:
             yield node
             node = node.parent
 
-    @property
-    def statement(self) -> "Node":
-        """The whole statement that holds this node."""
-        node = self
-        while node.parent and node.parent.kind != "block":
-            node = node.parent
-        return node
-
-    @property
-    def column(self) -> str | None:
-        """The `x` of `x`, `d$x`, `d.x`, `d["x"]`, `d[["x"]]` and `d.loc[rows, "x"]`."""
-        if self.kind in {"name", "member"}:
-            return self.name
-        last = self.children[-1] if self.kind == "index" else None
-        return last.value if last and isinstance(last.value, str) and last.key is None else None
-
     def adopt(self, children: list["Node"]) -> "Node":
         """Used while the tree is built."""
         self.children = children

@@ -27,7 +27,7 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "/": lambda a, b: a / b if b else float("nan"),
 }
 _UNCHANGED = {
-    *("as.formula", "formula", "as.Date", "ymd", "as.numeric", "as.integer", "as.character", "unlist", "I", "xpd"),
+    *("as.Date", "ymd", "as.numeric", "as.integer", "as.character", "unlist", "I"),
     *("str", "int", "float", "Path", "Timestamp", "to_datetime", "normalizePath", "unique", "as.IDate"),
 }
 _MAPS = {"lapply", "sapply", "vapply", "mclapply", "map", "map_df", "map_dfr", "map_dbl", "map_chr", "walk"}
@@ -101,7 +101,7 @@ class Program:
     def values(self, node: Node | None) -> tuple[Value, ...]:
         """What an expression can be, over loops, branches and calls. HOLE marks what is unknown, in whole or part.
 
-        A vector is a tuple, a number is a float, and an R formula is its text.
+        A vector is a tuple, and a number is a float.
         """
         if node is None or self._depth > MAX_DEPTH:
             return (HOLE,)
@@ -126,8 +126,6 @@ class Program:
                 return [node.name == "T"]
             case "name":
                 return (value for binding in self.definitions(node) for value in self._bound(binding))
-            case "binary" | "unary" if node.name == "~":
-                return [re.sub(r"#[^\n]*", "", node.text)]
             case "binary":
                 return (_operate(node.name, *pair) for pair in self._combinations(node.children))
             case "unary" if node.name == "-":
@@ -174,28 +172,25 @@ class Program:
         if name == "sprintf" and given:
             return (_operate("%", parts[0], parts[1:]) for parts in self._combinations(given))
         if name in {"glue", "str_glue"} and given:
-            return (text for parts in self._combinations(given) for text in self.fill(_paste(parts, "", None), call))
-        if name == "reformulate" and "termlabels" in (bound := call.bind("termlabels", "response")):
-            pairs = product(self.values(bound.get("response")), self.values(bound["termlabels"]))
-            return (f"{as_text(y)} ~ {as_text(x)}" for y, x in pairs)
+            return (text for parts in self._combinations(given) for text in self._fill(_paste(parts, "", None), call))
         if name in {"seq", "range"} and len(call.arguments) == 2 and (name == "seq") == (call.source.language == "R"):
             ends = self._combinations(call.arguments)
             return (_operate(":", low, _operate("-", high, float(name == "range"))) for low, high in ends)
         return []
 
-    def fill(self, text: Value, where: Node, *, slot: str = r"\{([^{}]*)\}") -> Iterable[str]:
+    def _fill(self, text: Value, where: Node) -> Iterable[str]:
         """`text` with each slot replaced by a value of the variable that it names, as seen from `where`."""
-        pieces = re.split(slot, as_text(text))
+        pieces = re.split(r"\{([^{}]*)\}", as_text(text))
         names = [Node(where.source, "name", where.start, where.end, name, parent=where) for name in pieces[1::2]]
         for values in islice(self._combinations(names), MAX_VALUES):
             pieces[1::2] = map(as_text, values)
             yield "".join(pieces)
 
 
-@lru_cache(maxsize=2)
-def read_program(scripts: tuple[Source, ...]) -> Program:
-    """The Program of `package.scripts`, shared between the checks."""
-    return Program(scripts)
+@lru_cache(maxsize=256)
+def read_program(script: Source) -> Program:
+    """The Program of one script alone, shared between those who ask."""
+    return Program([script])
 
 
 def as_items(value: Value) -> tuple[Value, ...]:
@@ -203,7 +198,7 @@ def as_items(value: Value) -> tuple[Value, ...]:
 
 
 def as_text(value: Value) -> str:
-    """A number as R would paste it, and a vector as the terms of a formula."""
+    """A number as R would paste it, and a vector as its items."""
     if isinstance(value, tuple):
         return " + ".join(map(as_text, value))
     return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -1,15 +1,13 @@
 """Reads a do-file's commands into Nodes.
 
 A command is a call. Its words are unnamed arguments, and its options are named ones whose value is the text in their
-brackets. `if` is an expression under the key "if", the weight is under "weight", and the file under "using".
-`generate`, `replace` and `egen` also hold an assignment, and `keep if` is a call of `keep` with an "if". All the nodes
-of a command span the whole command.
+brackets. The file is under the key "using". Prefixes, `if`, `in`, weights and the expressions of `generate`, `replace`
+and `egen` are left out. All the nodes of a command span the whole command.
 """
 
 import re
 from collections.abc import Iterator
 
-from cred_pipeline.package.code.grammars import parse_r
 from cred_pipeline.package.code.node import Node
 from cred_pipeline.package.source import Source
 
@@ -25,9 +23,9 @@ _PREFIX = re.compile(
     r"|(?:by|bys|bysort|eststo|xi|svy|bootstrap|jackknife|version)\b[^:\"]*:)\s*"
 )
 _MACRO = re.compile(r"`(\w+)'|\$\{(\w+)\}|\$(\w+)")
-_DEFINITION = re.compile(r"(loc(?:al?)?|gl(?:o|ob|oba|obal)?|scalar)\s+(\w+)\s*=?\s*(.*)")
+_DEFINITION = re.compile(r"(loc(?:al?)?|gl(?:o|ob|oba|obal)?|scalar)\s+(\w+)\s*(=?)\s*(.*)")
 _LOOP = re.compile(r"for(?:each|v\w*)\s+(\w+)")
-_SHORTEST = {"generate": "g", "regress": "reg", "use": "u", "save": "sa", "run": "ru", "merge": "mer", "append": "ap"}
+_SHORTEST = {"generate": "g", "use": "u", "save": "sa", "run": "ru", "merge": "mer", "append": "ap"}
 _FULL_NAMES = {name[:end]: name for name, short in _SHORTEST.items() for end in range(len(short), len(name))}
 
 
@@ -35,18 +33,22 @@ def parse_stata(source: Source) -> Node:
     """Macros are expanded where they hold plain text. A loop's variable stays as it is written."""
     macros: dict[str, str] = {}
     commands = []
-    for start, end, written in _statements(source.text):
+    for start, end, written in statements(source.text):
         line = _MACRO.sub(lambda use: macros.get(use[1] or f"${use[2] or use[3]}", use[0]), written[:MAX_COMMAND])
-        line, prefixes = " ".join(line[:MAX_COMMAND].split()), ""
+        line = " ".join(line[:MAX_COMMAND].split())
         while prefix := _PREFIX.match(line):
-            line, prefixes = line[prefix.end() :], prefixes + prefix[0]
+            line = line[prefix.end() :]
         if loop := _LOOP.match(line):
             macros.pop(loop[1], None)
-        elif (definition := _DEFINITION.fullmatch(line)) and not definition[3].startswith(":"):
+        elif definition := _DEFINITION.fullmatch(line):
             name = f"${definition[2]}" if definition[1].startswith("g") else definition[2]
-            macros[name] = definition[3].removeprefix('`"').removesuffix("\"'").strip('"')
+            value = definition[4]
+            if value.startswith(":") or (definition[3] and not re.fullmatch(r'`?"[^"]*"\'?', value)):
+                macros.pop(name, None)  # computed, or a counter
+            else:
+                macros[name] = value.removeprefix('`"').removesuffix("\"'").strip('"')
         elif re.match(r"[A-Za-z_]", line):
-            commands.append(_command(Node(source, "call", start, end), line, prefixes))
+            commands.append(_command(Node(source, "call", start, end), line))
     return Node(source, "block", 0, len(source.text)).adopt(commands)
 
 
@@ -69,7 +71,8 @@ def _end_of_block(text: str, start: int) -> int:
     return len(text)
 
 
-def _statements(text: str) -> Iterator[tuple[int, int, str]]:
+def statements(text: str) -> Iterator[tuple[int, int, str]]:
+    """The offsets and text of each command. A comment that starts with `*` is among them."""
     text = _without_comments(text)
     position, delimiter = 0, "\n"
     while (space := _SPACE.match(text, position)) and (position := space.end()) < len(text):
@@ -96,42 +99,26 @@ def _words(text: str) -> list[str]:
     return [word for word in words if word]
 
 
-def _command(call: Node, line: str, prefixes: str) -> Node:
+def _command(call: Node, line: str) -> Node:
     def literal(text: str, key: str | None = None) -> Node:
         return Node(call.source, "literal", call.start, call.end, value=text.strip('"'), key=key)
 
     name, *words = _words(line)
     call.name = _FULL_NAMES.get(name, name)
+    if call.name in {"generate", "replace", "egen"}:
+        return call
     comma = words.index(",") if "," in words else len(words)
     clauses: dict[str, list[str]] = {"": []}
     clause = ""
     for word in words[:comma]:
-        if weight := re.fullmatch(r"\[\s*\w*w\w*\s*=\s*(.*?)\s*\]", word):
-            clauses["weight"] = [weight[1]]
-        elif word in {"if", "in", "using"}:
+        if word in {"if", "in", "using"}:
             clauses[clause := word] = []
-        else:
+        elif not word.startswith("["):
             clauses[clause].append(word)
-    main = clauses.pop("")
-    target, equals, value = " ".join(main).partition("=")
-    if call.name in {"generate", "replace", "egen"} and equals and target.split():
-        variable = Node(call.source, "name", call.start, call.end, target.split()[-1])
-        children = [Node(call.source, "assign", call.start, call.end, "=").adopt([variable, _expression(value, call)])]
-    else:
-        children = [literal(word) for word in main]
-    for key, parts in clauses.items():
-        children.append(_expression(" ".join(parts), call) if key == "if" else literal(" ".join(parts)))
-        children[-1].key = key
+    children = [literal(word) for word in clauses[""]]
+    if "using" in clauses:
+        children.append(literal(" ".join(clauses["using"]), "using"))
     for option in words[comma + 1 :]:
         key, _, inside = option.partition("(")
         children.append(literal(inside.removesuffix(")").strip(), key))
-    return call.adopt(children + ([literal(prefixes.strip(), "prefix")] if prefixes else []))
-
-
-def _expression(text: str, command: Node) -> Node:
-    """Stata's expressions are close enough to R's to share its grammar."""
-    as_r = re.sub(r"(?<![\w.])_(?=\w)", ".", re.sub(r"[`'$]", "", text)).replace("~", "!").replace("<-", "< -")
-    tree = parse_r(Source("expression.R", as_r))
-    for node in tree.walk():
-        node.source, node.start, node.end = command.source, command.start, command.end
-    return tree.children[0] if len(tree.children) == 1 else tree
+    return call.adopt(children)

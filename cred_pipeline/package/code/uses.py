@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from cred_pipeline.package.code.node import Node
-from cred_pipeline.package.code.program import HOLE, Program, as_items
+from cred_pipeline.package.code.program import HOLE, Program, as_items, read_program
 from cred_pipeline.package.source import Source
 
 _LOADERS = ("library", "require", "p_load", "loadNamespace")
@@ -14,11 +15,9 @@ _JOINS = {"file.path", "paste", "paste0", "here", "path", "join", "sprintf", "gl
 
 @dataclass(frozen=True)
 class Literal:
-    """A string and the span that gives it. `calls` names the calls around it, innermost first."""
+    """A string of a script. `calls` names the calls around it, innermost first."""
 
     value: str
-    start: int
-    end: int
     calls: tuple[str, ...]
 
 
@@ -28,22 +27,25 @@ def libraries(source: Source) -> tuple[str, ...]:
     One that is only installed, or only used where the script has tested for it, is left out. For Python these are the
     top-level modules, standard and local ones included. A do-file declares none.
     """
-    program = Program([source])
+    program = read_program(source)
     needed: list[str] = []
     for node in program.nodes:
         if node.kind == "import" and not any(above.name == "try_statement" for above in node.ancestors()):
             needed.append(node.name.partition(".")[0])
-        elif source.language == "R" and (names := [*filter(None, [node.library]), *_loaded(node, program)]):
+        elif source.language != "R" or not (node.library or node.kind == "call"):
+            continue
+        elif names := [*filter(None, [node.library]), *_loaded(node, program)]:
             needed += [name for name in names if not _is_optional(name, node, program)]
     return tuple(dict.fromkeys(name for name in needed if re.fullmatch(r"[A-Za-z_][\w.]*", name)))
 
 
+@lru_cache(maxsize=256)
 def string_literals(source: Source) -> tuple[Literal, ...]:
     """Every string in a script. Where constants are joined, the result replaces the parts, with HOLE for unknown ones.
 
     A string built in a loop over constants appears once for each value. In a do-file each word of a command counts.
     """
-    program = Program([source])
+    program = read_program(source)
     found = []
     stack = [program.trees[source.path]]
     while stack:
@@ -53,7 +55,7 @@ def string_literals(source: Source) -> tuple[Literal, ...]:
         texts = [item for value in values for item in as_items(value) if isinstance(item, str) and item.strip(HOLE)]
         if texts:
             calls = tuple(above.name for above in node.ancestors() if above.kind == "call")
-            found += [Literal(text, node.start, node.end, calls) for text in texts]
+            found += [Literal(text, calls) for text in texts]
         if not texts or any(HOLE in text for text in texts):
             stack += [child for child in node.children[::-1] if not texts or child.kind != "literal"]
     return tuple(found)

@@ -33,7 +33,6 @@ def test_paths_are_joined():
     source = Source("a.R", 'd <- "../data"\nread.csv(file.path(d, "x.csv"))\nsink(paste0(out, "/t.tex"))')
     _, read, written = string_literals(source)
     assert (read.value, read.calls) == ("../data/x.csv", ("read.csv",))
-    assert source.text[read.start : read.end] == 'file.path(d, "x.csv")'
     assert written.value == f"{HOLE}/t.tex"
 
 
