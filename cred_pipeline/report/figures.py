@@ -5,6 +5,7 @@ import re
 import textwrap
 
 import matplotlib.pyplot as plt
+import PIL.Image
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
@@ -16,8 +17,8 @@ from cred_pipeline.study import Study
 def save_figure(figure: Figure, study: Study, name: str, *, title: str, subtitle: str, benchmark: bool = False) -> None:
     """Head `figure`, write its PNG and PDF, show it and close it. The same figure gives the same bytes.
 
-    The subtitle names the sample and the source. Pass `benchmark=True` for a figure drawn from the injected
-    errors: it is then marked if the study skips the gate. The heading goes above the figure, so it takes no room
+    The subtitle names the sample and the source. Pass `benchmark=True` for a figure drawn from the study's
+    hosts: it is then marked if the study skips the gate. The heading goes above the figure, so it takes no room
     from the axes. Mathtext is off, so give a log axis plain tick labels.
     """
     if benchmark and not study.gated:
@@ -39,7 +40,14 @@ def save_figure(figure: Figure, study: Study, name: str, *, title: str, subtitle
     plt.close(figure)
     write_file(study.figures / f"{name}.png", png.getvalue())
     write_file(private_folder(study.build) / "figures" / f"{name}.pdf", pdf.getvalue())
-    display(Image(png.getvalue(), alt=re.sub(r'[<>"&\n]', " ", title)))
+    display(Image(_with_fewer_colours(png), alt=re.sub(r'[<>"&\n]', " ", title)))
+
+
+def _with_fewer_colours(png: io.BytesIO) -> bytes:
+    """The copy that a notebook holds. A palette makes it about a third of the size."""
+    small = io.BytesIO()
+    PIL.Image.open(png).convert("RGB").quantize(128, PIL.Image.Quantize.MAXCOVERAGE).save(small, format="png")
+    return small.getvalue()
 
 
 def drop_figure(study: Study, *names: str) -> None:
