@@ -50,6 +50,8 @@ class Alignment:
         our_legend, their_legend = self.paper.legend, self.generated.legend
         if bool(our_legend) != bool(their_legend) or not (is_starred(self.paper) and is_starred(self.generated)):
             return False
+        if not any(cell.stars for cell in self.paper.cells):  # it may show significance in another way
+            return False
         if not our_legend or our_legend == their_legend:
             return ours.stars != theirs.stars
         (low, high), (other_low, other_high) = band(ours.stars, our_legend), band(theirs.stars, their_legend)

@@ -200,3 +200,8 @@ def test_a_standard_error_must_be_scaled_with_its_estimate(tmp_path):
 )
 def test_only_dates_and_words_are_descriptive(tmp_path, rows, descriptive):
     assert typed(tmp_path, table(*rows, label="tab:x").replace("Effects", "Other")).descriptive == descriptive
+
+
+def test_a_table_with_a_legend_but_no_stars_is_not_accused(tmp_path):
+    paper = GENERATED.replace("\\end{table}", "* p<0.1, ** p<0.05\\end{table}")
+    assert typed(tmp_path, paper, paper.replace("0.517", "0.517**")).verdict == "not_checked"
