@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
 from cred_pipeline.package.tables import Cell, Row, Table
-from cred_pipeline.rbd.cells import MARKS, agree, band, digits, headings, key, values
+from cred_pipeline.rbd.cells import MARKS, MAX_EXCESS, TELLING_DIGITS, agree, band, digits, headings, key, values
 
 __all__ = [
     "Alignment",
     "Pair",
     "align",
     "align_by_position",
+    "counterpart",
+    "counterparts",
     "is_starred",
     "key",
     "moved_label",
@@ -69,6 +72,32 @@ def same_name(ours: Table, theirs: Table) -> bool:
     return ours.label == theirs.label != "" or key(ours.caption) == key(theirs.caption) != ""
 
 
+def counterpart(table: Table, candidates: Sequence[Table]) -> Alignment | None:
+    """The generated table that a typed one was copied from, by its label or caption, or else by its numbers."""
+    found = counterparts(table, candidates)
+    return found[0] if found else None
+
+
+def counterparts(table: Table, candidates: Sequence[Table]) -> list[Alignment]:
+    """Best first. Most cells must agree, unless the two have one name. A small table may differ in one cell."""
+    printed = {number.value for cell in table.cells for number in cell.numbers}
+    labels = {key(row.label) for row in table.rows} - {""}
+    found = []
+    for other in candidates:
+        named = same_name(table, other)
+        related = any(key(row.label) in labels for row in other.rows)
+        is_near = len(other.rows) <= MAX_EXCESS * len(table.rows)
+        if named or related or (is_near and any(n.value in printed for cell in other.cells for n in cell.numbers)):
+            alignment = align(table, other)
+            size = len(alignment.pairs) + len(alignment.left_over)
+            is_copy = alignment.agreeing >= max(min(size, 4), 0.6 * len(alignment.pairs), 0.4 * size)
+            shared = digits(number for pair in alignment.pairs if agree(*pair) for number in pair[0].numbers)
+            is_copy |= alignment.agreeing == size - 1 and shared >= TELLING_DIGITS
+            if alignment.pairs and (is_copy or (named and len(alignment.pairs) >= 0.5 * size)):
+                found.append(alignment)
+    return sorted(found, key=lambda a: (a.is_named and not a.differing, a.agreeing, a.is_named), reverse=True)
+
+
 def align_by_position(paper: Table, generated: Table) -> Alignment | None:
     """For two versions of one file. None if rows or columns came, went or moved."""
     ours, theirs = (
@@ -93,7 +122,7 @@ def moved_label(pairs: tuple[Pair, ...], generated: Table) -> Cell | None:
 
 
 def _is_value(cell: Cell) -> bool:
-    return cell.is_numeric or bool(cell.column) and cell.text.lower() in MARKS
+    return cell.is_numeric or (bool(cell.column) and cell.text.lower() in MARKS)
 
 
 def align(paper: Table, generated: Table) -> Alignment:
@@ -179,7 +208,12 @@ def _columns(rows: list[tuple[Row, Row]], *, same_label: bool) -> dict[int, int]
             in_place = len(ours) == len(theirs) and place == other_place
             unnamed = not names[0][column] or not names[1][other]
             related = unnamed or any(_is_reworded(a, b) for a in names[0][column] for b in names[1][other])
-            if named or share > 0.5 or in_place and (related or share > 0) or same_label and place == other_place == 0:
+            if (
+                named
+                or share > 0.5
+                or (in_place and (related or share > 0))
+                or (same_label and place == other_place == 0)
+            ):
                 score = 2 * share + (2 if named else 0) + (0.5 if in_place else 0)
                 candidates.append((-score, abs(place - other_place), column, other))
     return _best_first(candidates)

@@ -9,6 +9,8 @@ from cred_pipeline.package.numbers import Number
 from cred_pipeline.package.tables import Cell, Row
 
 MARKS = {"yes": True, "y": True, "✓": True, "x": True, "no": False, "n": False}
+MAX_EXCESS = 4  # an output of more than this many times a table's size may hold its numbers by chance
+TELLING_DIGITS = 6  # fewer may agree by chance
 UNROUNDED_DIGITS = 9  # no table is rounded to this many, and the last of them depend on the machine
 
 _SAME_LABEL = dict.fromkeys(["n", "obs", "nobs", "numobs", "noobservations", "numberofobservations"], "observations")

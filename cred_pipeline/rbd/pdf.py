@@ -8,8 +8,8 @@ from cred_pipeline.package.numbers import Number, find_numbers
 from cred_pipeline.package.source import Source
 from cred_pipeline.package.tables import Cell, Row, Table, read_legend
 from cred_pipeline.rbd.align import Alignment, Pair
-from cred_pipeline.rbd.cells import agree, confirms, digits, headings, key
-from cred_pipeline.rbd.verdicts import MAX_EXCESS, TELLING_DIGITS, TableVerdict, judge
+from cred_pipeline.rbd.cells import MAX_EXCESS, TELLING_DIGITS, agree, confirms, digits, headings, key
+from cred_pipeline.rbd.verdicts import TableVerdict, judge
 
 MAX_STEPS = 2_000_000  # numbers under a caption, times numbers of a generated table
 PROSE_WORDS = 9  # a line with this many words that ends in no number is prose
@@ -17,7 +17,7 @@ PROSE_WORDS = 9  # a line with this many words that ends in no number is prose
 _NAME = r"(?:Table|TABLE|Tab\.) ?((?:[A-Z]{1,2}[.-]?)?\d\d?(?:\.\d\d?)?(?!\d)|[IVX]+\b)"
 _CAPTION = re.compile(rf"(?:(?:Online |Web )?Appendix )?{_NAME}[a-z]?(?: ?[:.—–-] ?| (?=[A-Z(])|$)(.*)")
 _END = re.compile(r"(?:Notes?|NOTES?|Sources?) ?[:.—–]|(?:Figure|FIGURE|Fig\.) ?[A-Z.]*\d+ ?[:.—–]|(?:.*\s)?\*+ ?p ?<")
-_ESTIMATES = re.compile(r"(?:\(\d*\.\d+\) ?){2,}|[^\d]{2,40}(?: [-−]?\d*\.\d+\**){2,}")
+_ESTIMATES = re.compile(r"(?:\(\d*\.\d\d+\) ?)+|[^\d]{2,40}(?: [-−]?\d*\.\d+\**){2,}")
 
 
 @dataclass
@@ -83,9 +83,8 @@ def _row(pdf: Source, line: str, start: int, index: int) -> Row:
         words.pop()
     label = line[: words[-1].end()] if words else ""
     is_numbering = re.fullmatch(r"(?:\(\d\d?\) ?)+", line[len(label) :].strip())
-    is_prose = len(re.findall(r"[^\W\d]{2,}", line)) >= PROSE_WORDS and (
-        label == line or line.endswith((".", ",", ";"))
-    )
+    ends_as_prose = label == line or line.endswith((".", ",", ";"))
+    is_prose = ends_as_prose and len(re.findall(r"[^\W\d]{2,}", line)) >= PROSE_WORDS
     cells = []
     # A space ends a number, so that the sign in "0.41 -0.20" is not taken for a subtraction.
     for word in re.finditer(r"(?:[<>≤≥] ?)?\S+(?: ?[×x] ?10\S+)?(?: \*+(?!\S))*", line):
@@ -114,9 +113,8 @@ def _verdicts(pdf: Source, printed: _Printed, generated: Sequence[Table]) -> lis
         return [TableVerdict(name="", file=pdf.path, line=0, cause="no generated table corresponds to it")]
     if left := [cell for cell in cells if cell.is_numeric]:
         cause = f"{len(left)} of its numbers, from {left[0].text} on, have no generated counterpart"
-        verdicts = [each for each in verdicts if each.cells] or [
-            replace(verdicts[0], verdict="not_checked", cause=cause)
-        ]
+        differing = [verdict for verdict in verdicts if verdict.cells]
+        return differing or [replace(verdicts[0], verdict="not_checked", cause=cause)]
     return verdicts
 
 
@@ -141,7 +139,7 @@ def _counterpart(
                 partners.setdefault(theirs[j][0], []).append(cells[i])
             alignment, rest = _alignment(paper, printed, cells, table, partners)
             agreeing = [ours.numbers[0] for ours, other in alignment.pairs if confirms(other, ours)]
-            if agreeing and is_named or len(agreeing) >= enough and digits(agreeing) >= TELLING_DIGITS:
+            if (agreeing and is_named) or (len(agreeing) >= enough and digits(agreeing) >= TELLING_DIGITS):
                 found.append((alignment, rest))
     return max(found, key=lambda each: (each[0].is_named, each[0].agreeing), default=None)
 
@@ -201,8 +199,8 @@ def _alignment(
         lines = {part.row for each in row.cells for part in partners.get(each, ())}
         is_exact = all(len(partners.get(each, ())) == len(each.numbers) for each in row.cells)
         is_exact &= all(row_of.get(c) == other.row for at in lines for c in printed.rows[at].cells if c.is_numeric)
-        if is_exact or agree(cell, other) and (stars == other.stars or not other.stars):
-            headers = other.headers if all(heading in words for heading in headings(other)) else ("?",)
+        if is_exact or (agree(cell, other) and (stars == other.stars or not other.stars)):
+            headers = other.headers if all(heading in words for heading in headings(other)) else ()
             pairs.append((replace(cell, row_label=label, headers=headers), other))
             accounted.update(parts)
     paper = replace(paper, rows=(Row("data", "", "", tuple(cell for cell, _ in pairs)),))

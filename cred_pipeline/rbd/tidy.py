@@ -6,8 +6,7 @@ from functools import cache, lru_cache
 from cred_pipeline.package.numbers import Number
 from cred_pipeline.package.tables import Cell, Table
 from cred_pipeline.rbd.align import Alignment
-from cred_pipeline.rbd.cells import digits, headings, key, same_number, values
-from cred_pipeline.rbd.verdicts import TELLING_DIGITS
+from cred_pipeline.rbd.cells import TELLING_DIGITS, digits, headings, key, same_number, values
 
 MAX_PLACEBO_SHARE = 0.1
 
@@ -37,8 +36,8 @@ def find_in(paper: Table, generated: Table) -> Alignment | None:
     pairs = []
     for cell, places in found.items():
         numbers = tuple(place.numbers[0] for place in places)
-        labels = {"row_label": cell.row_label, "headers": cell.headers, "panel": cell.panel}
-        pairs.append((cell, replace(places[0], numbers=numbers, **labels)))  # type: ignore[arg-type]
+        other = replace(places[0], numbers=numbers, row_label=cell.row_label, headers=cell.headers, panel=cell.panel)
+        pairs.append((cell, other))
     return Alignment(paper, generated, tuple(pairs), ())
 
 

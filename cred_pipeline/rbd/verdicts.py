@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import pairwise
 
 from cred_pipeline.package.numbers import Number, find_numbers
 from cred_pipeline.package.source import Source
@@ -16,6 +15,7 @@ from cred_pipeline.package.tables import Cell, Table
 from cred_pipeline.rbd.align import Alignment, Pair, is_starred, moved_label
 from cred_pipeline.rbd.cells import (
     MARKS,
+    TELLING_DIGITS,
     agree,
     agree_scaled,
     band,
@@ -27,9 +27,6 @@ from cred_pipeline.rbd.cells import (
     key,
     same_number,
 )
-
-MAX_EXCESS = 4  # an output with more times the size of a table may hold its numbers by chance
-TELLING_DIGITS = 6  # fewer may agree by chance
 
 _P_VALUE = {"p", "pval", "pvalue", "prt", "prz", "pt", "pz"}
 _DATE = re.compile(r"\b(?:\d\d?[ ./-]+){0,2}(?:18|19|20)\d\d(?:[-–/]\d\d?\b|[QqMm]\d\d?){0,2}\b|\b\d\d?(?=,? \d{4})")
@@ -76,12 +73,13 @@ def table_verdict(
     table: Table, generated: Source | None, cells: Sequence[Difference] = (), doubt: str = ""
 ) -> TableVerdict:
     """It differs if there are `cells`, and otherwise reproduces unless there is a `doubt`."""
+    verdict = "not_checked" if doubt else "reproduces"
     return TableVerdict(
         name=table_name(table),
         label=table.label,
         file=table.source.path,
         line=table.source.line_of(table.start),
-        verdict="differs" if cells else "not_checked" if doubt else "reproduces",
+        verdict="differs" if cells else verdict,
         cause="" if cells else doubt,
         descriptive=not generated and not any(map(is_result, table.cells or table.rows[0].cells)),
         generated_file=generated.path if generated else None,
@@ -110,7 +108,7 @@ def is_result(cell: Cell) -> bool:
     has_decimals = any(number.precision > 0 for number in cell.numbers)
     if cell.stars or (cell.is_numeric and has_decimals):
         return True
-    if not cell.column or re.fullmatch(r"\(\d\)", cell.text) and not cell.row_label:
+    if not cell.column or (re.fullmatch(r"\(\d\)", cell.text) and not cell.row_label):
         return False
     if cell.text.isdigit():
         is_dated = re.search(r"(?i)\b(?:year|date)s?\b(?<!per year)", " ".join([cell.row_label, *cell.headers]))
@@ -145,13 +143,16 @@ def doubts(alignment: Alignment) -> Iterator[str]:
         for label, generated in zip(mine, other, strict=True):
             if _renumbered(label, generated):
                 yield f'the label "{label}" has other numbers than the generated "{generated}"'
-    nonzero = [(a, b) for a, b in alignment.pairs if a.numbers and a.numbers[0].value and not bound(a) + bound(b)]
-    for (ours, theirs), (below, other_below) in pairwise(sorted(nonzero, key=lambda pair: pair[0].column)):
-        is_error = (
-            below.bracket == "(" and not ours.bracket and (below.row, below.column) == (ours.row + 1, ours.column)
-        )
-        if is_error and agree_scaled(ours, theirs, 0) != agree_scaled(below, other_below, 0):
-            yield f"only one of {_named(ours)} and {below.text} is scaled to percent"
+    scaled = {(a.row, a.column): not agree_scaled(a, b, 0) for a, b in alignment.pairs if _has_scale(a, b)}
+    for ours, _ in alignment.pairs:
+        own, above = scaled.get((ours.row, ours.column)), scaled.get((ours.row - 1, ours.column))
+        if ours.bracket == "(" and {own, above} == {True, False}:
+            yield f"{_named(ours)} and the estimate above it are not both scaled to percent"
+
+
+def _has_scale(ours: Cell, theirs: Cell) -> bool:
+    """Whether two cells agree at one scale only, as zeros and bounds do not."""
+    return any(number.value for number in ours.numbers) and not bound(ours) and not bound(theirs)
 
 
 def changed_numbers(ours: str, theirs: str) -> list[tuple[Number, Number | None]]:
@@ -196,10 +197,9 @@ def _is_one_quantity(pair: Pair, alignment: Alignment) -> bool:
     row = [(a, b) for a, b in others if b.row in related]
     column = [(a, b) for a, b in others if a.column == ours.column]
     for power in (-6, -3, -2, 2, 3, 6):
-        if agree_scaled(ours, theirs, power) and any(
-            agree_scaled(a, b, power) and not agree(a, b) for a, b in row + column
-        ):
-            return False
+        is_shared = any(agree_scaled(a, b, power) and not agree(a, b) for a, b in row + column)
+        if is_shared and agree_scaled(ours, theirs, power):
+            return False  # the row or column is in another unit
     enclosed = [each for each in others if each[0].bracket == ours.bracket != ""]
     if len(enclosed) > 1 and not alignment.is_named and not _mostly_agree(enclosed, share=0):
         return False  # standard errors, perhaps, against t statistics
@@ -227,12 +227,12 @@ def _is_no_accident(alignment: Alignment) -> bool:
 def _stars_confirmed(ours: Cell, theirs: Cell, alignment: Alignment) -> bool:
     """By the generated stars, or else by a p-value in the generated row. A table without stars claims nothing."""
     paper, generated = alignment.paper, alignment.generated
-    if not paper.legend or is_starred(generated) and not generated.legend:
+    if not paper.legend or (is_starred(generated) and not generated.legend):
         return ours.stars == theirs.stars or not is_starred(paper)
     low, high = band(ours.stars, paper.legend)
     if generated.legend:
         least, greatest = band(theirs.stars, generated.legend)
-        return not ours.stars and not theirs.stars or low <= least and greatest <= high
+        return (not ours.stars and not theirs.stars) or (low <= least and greatest <= high)
     if not ours.stars and not any(row.parent == ours.row for row in paper.rows):
         return True  # no estimate, since nothing stands under it
     later = (cell for cell in generated.rows[theirs.row].cells if cell.column > theirs.column and cell.is_numeric)
@@ -249,7 +249,7 @@ def _renumbered(ours: str, theirs: str) -> bool:
     if not mine or not other:
         return any(len(run) > 1 for run in mine) and not re.search(r"[^\W\d]", ours)
     if re.sub(r"[\d\W]", "", ours) == re.sub(r"[\d\W]", "", theirs):
-        return bool(changed_numbers(ours, theirs)) or len(mine) == len(other) and mine != other and "." not in ours
+        return bool(changed_numbers(ours, theirs)) or (len(mine) == len(other) and mine != other and "." not in ours)
     return not set(mine) <= set(other)
 
 

@@ -206,3 +206,9 @@ def test_a_word_table_is_compared(check, tmp_path):
     files = {"paper.docx": (tmp_path / "paper.docx").read_bytes()}
     assert check(files, {"t.tex": effect_table()}).verdict == "reproduces"
     assert check(files, {"t.tex": effect_table("0.52")}).verdict == "differs"
+
+
+def test_stars_typed_beside_a_generated_value_are_not_confirmed(check):
+    values = {"n.tex": "\\def\\effect{0.412}"}
+    files = {"paper.tex": paper(table(" & Wage", "Treated & \\effect***"), "\\input{n}")} | values
+    assert check(files, values).verdict == "not_checked"
