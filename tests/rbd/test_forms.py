@@ -212,3 +212,17 @@ def test_stars_typed_beside_a_generated_value_are_not_confirmed(check):
     values = {"n.tex": "\\def\\effect{0.412}"}
     files = {"paper.tex": paper(table(" & Wage", "Treated & \\effect***"), "\\input{n}")} | values
     assert check(files, values).verdict == "not_checked"
+
+
+def test_a_longer_appendix_does_not_hide_the_paper(check):
+    files = {"paper.tex": document("\\input{t}"), "appendix.tex": document("More words. " * 99 + "\\input{a}")}
+    record = check(
+        files | {"t.tex": effect_table("0.52"), "a.tex": effect_table()},
+        dict.fromkeys(["t.tex", "a.tex"], effect_table()),
+    )
+    assert (record.verdict, record.manuscript) == ("differs", ("paper.tex", "appendix.tex"))
+
+
+def test_a_table_that_compiles_alone_is_not_taken_for_the_paper(check):
+    right, wrong = document(effect_table()), document(effect_table("0.52"))
+    assert check({"t1.tex": right, "t2.tex": wrong}, {"t1.tex": right, "t2.tex": right}).verdict == "differs"

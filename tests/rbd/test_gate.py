@@ -1,5 +1,8 @@
+import pickle
+
 import pytest
 
+from cred_pipeline.cli import main
 from cred_pipeline.package.files import read_package
 from cred_pipeline.rbd import run
 from cred_pipeline.rbd.gate import Gate
@@ -192,3 +195,21 @@ def test_a_copy_of_the_shipped_table_does_not_hide_the_new_one(tmp_path):
     record = from_outputs(tmp_path, {"tables/main.tex": effect_table(), "results/main.tex": effect_table("0.52")})
     assert record.verdict == "not_checked"
     assert "results/main.tex" in record.cause
+
+
+def test_the_command_takes_a_manuscript_from_elsewhere(tmp_path, capsys):
+    root = small_package(tmp_path / "package")
+    paper = write_package(tmp_path / "overleaf", {"paper.tex": document(effect_table())}) / "paper.tex"
+    (root / "paper.tex").unlink()
+    assert main(["rbd", str(root), "--manuscript", str(paper), "--trust"]) == 0
+    assert "The verdict covers the tables of manuscript/paper.tex" in capsys.readouterr().out
+
+
+def test_a_stored_result_that_nothing_regenerates_withholds_the_verdict(tmp_path):
+    script = (
+        "import pickle\nestimate = pickle.load(open('results/fit.pkl', 'rb'))\n"
+        f"open('tables/main.tex', 'w').write({effect_table('B')!r}.replace('B', str(estimate)))\n"
+    )
+    record = gate(tmp_path, {"code/01_run.py": script, "results/fit.pkl": pickle.dumps(0.25)})
+    assert record.verdict == "not_checked"
+    assert "results/fit.pkl" in record.cause
