@@ -1,6 +1,7 @@
 """`cred rbd`: does each package reproduce?"""
 
 import argparse
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ def add_parser(commands: Any) -> None:
 
 
 def rbd(args: argparse.Namespace) -> int:
+    from cred_pipeline.checks.audit import audit
     from cred_pipeline.package.files import Package
     from cred_pipeline.rbd.record import RECORD_FILE
     from cred_pipeline.runtime.files import write_file
@@ -45,7 +47,8 @@ def rbd(args: argparse.Namespace) -> int:
                 write_file(folder / "generated" / path, text)
             for path, data in record.run.outputs:
                 write_file(folder / "generated" / path, data)
+        data = record.to_dict() | {"audit": [asdict(fact) for fact in audit(package)]}
         parts = [name, record.text.rstrip("\n"), record.remedy, record.covers]
-        return 0 if record.verdict == "reproduces" else 1, record.to_dict(), "\n".join(filter(None, parts)) + "\n"
+        return 0 if record.verdict == "reproduces" else 1, data, "\n".join(filter(None, parts)) + "\n"
 
-    return for_each_package(args, job, on_error={"verdict": "not_checked", "cause": "", "tables": []})
+    return for_each_package(args, job, on_error={"verdict": "not_checked", "cause": "", "tables": [], "audit": []})

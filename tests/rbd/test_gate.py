@@ -1,3 +1,4 @@
+import json
 import pickle
 
 import pytest
@@ -213,3 +214,9 @@ def test_a_stored_result_that_nothing_regenerates_withholds_the_verdict(tmp_path
     record = gate(tmp_path, {"code/01_run.py": script, "results/fit.pkl": pickle.dumps(0.25)})
     assert record.verdict == "not_checked"
     assert "results/fit.pkl" in record.cause
+
+
+def test_the_json_holds_the_audit(tmp_path, capsys):
+    root = small_package(tmp_path, **{"code/01_run.py": "open('/Users/ann/data.csv')"})
+    main(["rbd", str(root), "--json"])
+    assert any("/Users/ann" in fact["detail"] for fact in json.loads(capsys.readouterr().out)["audit"])
