@@ -123,6 +123,17 @@ def test_the_entry_point_and_its_order(facts):
     assert facts("run_order", files)[0].detail.endswith("c.do, b.do.")
 
 
+def test_a_subfolder_makefile_is_not_called_the_entry_point(facts):
+    files = {"paper/Makefile": "all:\n\tRscript $(SCRIPTS)\n", "paper/a.R": ""}
+    assert facts("entry_point", files) == []
+    assert "would start with paper/Makefile" in facts("run_order", files)[0].detail
+
+
+def test_a_file_of_another_format_is_not_called_included(facts):
+    files = {"paper.tex": document("\\input{table}"), "table.tex": effect_table(), "a.R": 'write.csv(d, "table.csv")'}
+    assert [fact.detail for fact in facts("output", files)] == ["This command writes table.csv."]
+
+
 def test_readme_sections(facts):
     assert "no file named README" in facts("readme", {"a.R": ""})[0].detail
     text = "Run a.R in R 4.3 to make Table 1 from x.csv, which is available from the census."

@@ -64,12 +64,14 @@ def file_facts(code: Code) -> Iterator[Fact]:
     writes = [each for each in accesses if each.writes]
     reads = [each for each in accesses if not each.writes]
     exhibits = _exhibits(code.package)
-    included = {_stem(fact.detail) for fact in exhibits}
+    included = {basename(fact.detail).lower() for fact in exhibits}
     for each in writes:
-        if "." not in each.name and each.name.lower() in included:
+        if "." not in each.name and each.name.lower() in map(_stem, included):
             yield each.fact("output", f"This command saves under the name {each.name}, which the paper includes.")
         elif each.is_named and _EXHIBIT.fullmatch(each.path):
-            note = " The paper includes a file of that name." if _stem(each.name) in included else ""
+            is_figure = each.name.lower().endswith((".pdf", ".png", ".eps", ".jpg"))  # LaTeX supplies these suffixes
+            is_included = each.name.lower() in included or (is_figure and _stem(each.name) in included)
+            note = " The paper includes a file of that name." if is_included else ""
             if HOLE in each.name:
                 note = " Each * stands for a part that is computed."
             yield each.fact("output", f"This command writes {re.sub(f'{HOLE}+', '*', each.name)}.{note}")

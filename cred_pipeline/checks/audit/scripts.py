@@ -35,8 +35,9 @@ def order_facts(code: Code) -> Iterator[Fact]:
     package = code.package
     if entry := entry_point(package):
         others = reached(entry, package)[1:]
-        if "/" in entry.path and "master" not in entry.path.lower() and len(others) < len(code.scripts) / 2:
-            detail = f"CRED would start with {entry.path}, but did not see it name most of the other scripts."
+        runs_most = entry.language and ("master" in entry.path.lower() or len(others) >= len(code.scripts) / 2)
+        if "/" in entry.path and not runs_most:
+            detail = f"CRED would start with {entry.path}, which may run only part of the package."
             yield Fact("run_order", entry.path, None, detail)
             return
         yield Fact("entry_point", entry.path, None, f"{entry.path} seems to be the entry point.")
