@@ -1,19 +1,21 @@
 """The findings to adjudicate: those on a sample of the corpus, or else on the untouched hosts."""
 
-import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from cred_pipeline.adjudication.defects import is_pooled
+from cred_pipeline.adjudication.ids import finding_in, lasting_ids, private_file, private_rows, remember_findings
 from cred_pipeline.adjudication.labels import read_labels
 from cred_pipeline.adjudication.pool import load_defects, load_pools
 from cred_pipeline.adjudication.sample import draw_sample
 from cred_pipeline.benchmark.baselines import BASELINES
-from cred_pipeline.runtime.files import read_text
+from cred_pipeline.benchmark.instances import load_instances
+from cred_pipeline.benchmark.results import refresh_scores
+from cred_pipeline.benchmark.runs import load_runs
+from cred_pipeline.benchmark.tables import score_runs
 from cred_pipeline.study import RuleConfiguration, Study
 from cred_utils.analysis.results import count
 from cred_utils.codebook import Finding
@@ -50,12 +52,16 @@ class Adjudication:
             return {
                 each.defect: pool.shown(each) for pool in pools for each in pool.defects if each.defect in pool.present
             }
-        rows = {row["finding"]: row for row in _private_rows(self.study)}
+        if self.on_hosts and not private_file(self.study).is_file():
+            instances = load_instances(self.study)
+            score_runs(self.study, instances, load_runs(self.study, instances))
+        remember_findings(self.study)
+        ids = lasting_ids(self.study)
+        rows = {ids.get(row["finding"], row["finding"]): row for row in private_rows(self.study)}
         if not set(self.findings.index) <= set(rows):
             notebooks = "01 to 04" if self.on_hosts else "10_corpus_scan"
             raise CredError(f"The findings' quotes are not in {self.study.build}. Run {notebooks} to restore them.")
-        keys = [field.name for field in fields(Finding)]
-        return {name: Finding.from_dict({key: rows[name][key] for key in keys}) for name in self.findings.index}
+        return {name: finding_in(rows[name]) for name in self.findings.index}
 
     @property
     def caption(self) -> str:
@@ -66,21 +72,12 @@ class Adjudication:
         return f"{count(len(self.findings), 'finding')} by {detectors} on {papers}. Source: {' and '.join(sources)}."
 
 
-def _private_file(study: Study) -> Path:
-    return study.build / ("corpus_findings.jsonl" if study.corpus_patterns else "findings.jsonl")
-
-
-def _private_rows(study: Study) -> list[dict[str, Any]]:
-    path = _private_file(study)
-    try:
-        return [json.loads(line) for line in read_text(path).split("\n") if line.strip()] if path.is_file() else []
-    except ValueError as fault:
-        raise CredError(f"{path} is damaged. Run the study again to restore it.") from fault
-
-
 def load_review(study: Study) -> Adjudication:
     """Without a build folder, a corpus's sample and findings come from the tables that notebook 09 last wrote."""
+    remember_findings(study)
     if not study.corpus_patterns:
+        refresh_scores(study)
+        remember_findings(study)
         scans, findings = (
             study.read_table(name).query("arm == 'untouched' and replicate == 1").rename(columns={"host": "package"})
             for name in ("runs", "findings")
@@ -88,9 +85,9 @@ def load_review(study: Study) -> Adjudication:
         papers = pd.DataFrame({"package": sorted(set(scans.package))}, dtype="str").assign(sampled=True)
     elif not (study.derived / "corpus.csv").is_file():
         papers, scans, findings = draw_sample(study), pd.DataFrame(columns=_SCAN), pd.DataFrame(columns=_COLUMNS)
-    elif _private_file(study).is_file():
+    elif private_file(study).is_file():
         papers, scans = draw_sample(study), study.read_table("corpus")
-        findings = pd.DataFrame(_private_rows(study), columns=_COLUMNS)
+        findings = pd.DataFrame(private_rows(study), columns=_COLUMNS)
     else:
         papers, scans, findings = map(study.read_table, ("review_papers", "corpus", "review_findings"))
 
@@ -101,6 +98,8 @@ def load_review(study: Study) -> Adjudication:
     scans = wanted.astype(texts).merge(scans[_SCAN].astype(texts | {"status": "str", "cost_usd": "float"}), how="left")
     scans = scans.fillna({"status": "not_run"})
     findings = findings[_COLUMNS].astype(texts | {"finding": "str", "confidence": "float"})
+    ids = lasting_ids(study)
+    findings["finding"] = pd.Series([ids.get(name, name) for name in findings.finding], findings.index, dtype="str")
     findings = findings.merge(scans.loc[scans.status == "ok", list(texts)]).drop_duplicates("finding")
     if is_pooled(study):
         findings = _defects_to_review(study)
@@ -111,8 +110,7 @@ def load_review(study: Study) -> Adjudication:
 def _defects_to_review(study: Study) -> pd.DataFrame:
     """All but those that a review settled whose label files are not here."""
     defects, _ = load_defects(study)
-    labelled = {name for file in read_labels(study.labels).files.values() for name in file.labels}
-    defects = defects[defects.label.isna() | defects.defect.isin(labelled)]
+    defects = defects[defects.label.isna() | defects.defect.isin(read_labels(study.labels).findings)]
     defects = defects.rename(columns={"defect": "finding", "host": "package"})
     return defects.assign(configuration="pooled", confidence=float("nan"))[_COLUMNS]
 

@@ -58,6 +58,11 @@ class Labels:
         return sorted(set(self.files) - {CONSENSUS})
 
     @property
+    def findings(self) -> set[str]:
+        """The ids that have a label in any file."""
+        return {name for file in self.files.values() for name in file.labels}
+
+    @property
     def by_model(self) -> bool:
         """Whether any label is a model's."""
         return any(file.model for file in self.files.values())
@@ -77,10 +82,9 @@ class Labels:
         A finding is `open` to consensus if the two differ or both say unclear. Only a difference needs settling.
         """
         table = pd.DataFrame(index=pd.Index(findings, dtype="str", name="finding"))
-        for column, name in zip(
-            ("first", "second", CONSENSUS), [*[*self.reviewers, "", ""][:2], CONSENSUS], strict=True
-        ):
-            own = self.of(name)
+        names = dict(zip(("first", "second"), self.reviewers, strict=False)) | {CONSENSUS: CONSENSUS}
+        for column in ("first", "second", CONSENSUS):
+            own = self.of(names.get(column, ""))
             table[column] = pd.Series({key: each.label for key, each in own.items()}, dtype="str")
             table[f"{column}_seconds"] = pd.Series({key: each.seconds for key, each in own.items()}, dtype=float)
         first, second = table["first"], table["second"]

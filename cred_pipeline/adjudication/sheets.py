@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from cred_pipeline.adjudication.findings import Adjudication
+from cred_pipeline.adjudication.ids import remember_findings
 from cred_pipeline.adjudication.labels import CONSENSUS, Entry, Labels, read_labels, reviewer_key, save_labels
 from cred_pipeline.checks.excerpt import Excerpt, excerpt
 from cred_pipeline.package.files import open_package
@@ -95,11 +96,12 @@ def export_sheet(review: Adjudication, reviewer: str, path: Path) -> int:
         table = pd.DataFrame(rows, columns=["finding", "reviewer", *shown, "label", "minutes", "note"])
         table = table.astype({"line": "Int64", "other_line": "Int64"})
         write_sheet(path, table, choices={"label": list(LABELS)})
+        remember_findings(review.study, start=True)
     return len(rows)
 
 
 def import_sheet(review: Adjudication, path: Path, *, model: bool) -> tuple[str, dict[str, int]]:
-    """Store a sheet's labels, all or none. A blank label changes nothing. Returns the reviewer and some counts."""
+    """Store a sheet's labels, all or none. A blank cell changes nothing. Returns the reviewer and some counts."""
     sheet = read_sheet(path, required=["finding", "reviewer", "label"])
     if len(names := {reviewer_key(name) for name in sheet.cells.reviewer if name}) != 1:
         raise CredError(f"{path} must name one reviewer in its column `reviewer`, but names {len(names)}.")
@@ -109,6 +111,8 @@ def import_sheet(review: Adjudication, path: Path, *, model: bool) -> tuple[str,
     entries: dict[str, Entry] = {}
     for row, cells in zip(sheet.cells.index, sheet.cells.to_dict("records"), strict=True):
         name, typed = cells["finding"], re.sub(r"[\s_-]+", " ", cells["label"].lower())
+        if not typed and name in own and cells.get("note"):
+            typed = own[name].label
         if not typed:
             continue
         if name not in queue:
@@ -122,7 +126,7 @@ def import_sheet(review: Adjudication, path: Path, *, model: bool) -> tuple[str,
         old = own.get(name, Entry(label="unclear"))
         keep = model or pd.isna(minutes[row]) or minutes[row] == _minutes(old)
         seconds = old.seconds if keep else 60 * minutes[row]
-        entries[name] = Entry(label=known[typed], seconds=seconds, note=cells.get("note", old.note))
+        entries[name] = Entry(label=known[typed], seconds=seconds, note=cells.get("note") or old.note)
     if not entries:
         raise CredError(f"{path} has no label yet. Fill its column `label` with: {', '.join(LABELS)}.")
     save_labels(review.study.labels, reviewer, entries, model=model, findings=findings)

@@ -42,11 +42,15 @@ def _review(args: argparse.Namespace) -> "Adjudication":
 def print_sample(args: argparse.Namespace) -> int:
     import yaml
 
-    review = _review(args)
-    if review.on_hosts:
+    from cred_pipeline.adjudication.sample import draw_sample
+    from cred_pipeline.study import load_study
+
+    study = load_study(study_file(args))
+    if not study.corpus_patterns:
         raise CredError("This study has no `corpus:` to sample from, so its review covers the untouched hosts.")
-    if not (sampled := list(review.papers.package[review.papers.sampled])):
-        causes = ", ".join(f"{cause}: {papers}" for cause, papers in review.papers.exclusion.value_counts().items())
+    papers = draw_sample(study)
+    if not (sampled := list(papers.package[papers.sampled])):
+        causes = ", ".join(f"{cause}: {size}" for cause, size in papers.exclusion.value_counts().items())
         raise CredError(f"No paper of the corpus is eligible ({causes}).")
     print(yaml.safe_dump({"corpus": sampled}, allow_unicode=True), end="")
     return 0

@@ -1,8 +1,7 @@
 import pytest
 
 from cred_pipeline.adjudication.form import ReviewForm
-from cred_pipeline.adjudication.labels import read_labels
-from cred_utils.errors import CredError
+from cred_pipeline.adjudication.labels import Entry, read_labels
 from tests.reviews import label, scanned_review
 
 
@@ -16,7 +15,7 @@ def opened(review, reviewer):
     now = [0]
     form = ReviewForm(review, reviewer, clock=lambda: now[0])
 
-    def click(button, after=0):
+    def click(button, after=1):
         now[0] += after
         form.buttons[button].click()
 
@@ -59,8 +58,6 @@ def test_the_other_reviewer_shows_only_in_the_consensus(review):
     form, click = opened(review, "bo")
     click("start")
     assert "false alarm" not in form.card.value and not form.buttons["false alarm"].button_style
-    with pytest.raises(CredError, match="both reviewers have finished"):
-        opened(review, "consensus")
     for _ in range(4):
         click("valid")
     form, click = opened(review, "consensus")
@@ -71,9 +68,61 @@ def test_the_other_reviewer_shows_only_in_the_consensus(review):
 def test_a_label_that_cannot_be_saved_says_so_and_stays(review):
     form, click = opened(review, "ann")
     click("start")
-    review.study.labels.write_text("a file in the way")
+    (review.study.labels / "ann.json").mkdir()
     click("valid", after=5)
     assert "Not saved" in form.status.value
-    review.study.labels.unlink()
+    (review.study.labels / "ann.json").rmdir()
     click("valid", after=5)
     assert saved(review, "ann") == {"3-1-12": ("valid", 10)}
+
+
+def test_a_double_click_labels_one_finding(review):
+    form, click = opened(review, "ann")
+    click("start")
+    click("start", after=0.2)
+    assert "A number in the manuscript differs from the table cell" in form.card.value
+    click("valid", after=4.8)
+    click("valid", after=0.3)
+    assert saved(review, "ann") == {"3-1-12": ("valid", 5)}
+
+
+def test_a_note_added_later_is_saved_without_another_click(review):
+    form, click = opened(review, "ann")
+    for button in ("start", "valid", "back"):
+        click(button)
+    form.note.value = "See Table 2."
+    click("skip")
+    assert read_labels(review.study.labels).of("ann") == {
+        "3-1-12": Entry(label="valid", seconds=1, note="See Table 2.")
+    }
+    assert form.note.value == ""
+
+
+@pytest.mark.parametrize("views", [2, 0], ids=["another browser", "the notebook is closed"])
+def test_a_form_serves_one_window_and_counts_no_time_after_it(review, views):
+    form, click = opened(review, "ann")
+    form.widget._view_count = 1
+    click("start")
+    form.widget._view_count = views
+    assert form.widget.children == (form.status,) and "is closed" in form.status.value
+    click("valid", after=600)
+    assert saved(review, "ann") == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("a/b", "cannot name a reviewer"),
+        ("cy", "already has two reviewers"),
+        ("consensus", "both reviewers have finished"),
+    ],
+)
+def test_a_name_that_cannot_review_raises_nothing_and_can_be_corrected(review, name, cause):
+    label(review, "ann", "valid")
+    label(review, "o'neil", "valid")
+    form, click = opened(review, name)
+    click("start")
+    assert cause in form.status.value
+    form.name.value = "O’Neil"
+    click("start")
+    assert "1 of 4 labelled" in form.status.value

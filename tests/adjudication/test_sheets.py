@@ -1,9 +1,12 @@
+import subprocess
+
 import pytest
 
 from cred_pipeline.adjudication.labels import read_labels
 from cred_pipeline.cli import main
 from cred_pipeline.runtime.sheets import read_sheet, write_sheet
-from tests.reviews import IDS, QUOTES, label, scanned_review
+from cred_pipeline.study import load_study
+from tests.reviews import IDS, QUOTES, label, paper, scanned_review
 
 
 @pytest.fixture
@@ -79,3 +82,23 @@ def test_the_consensus_sheet_holds_the_disagreements(review, tmp_path):
 def test_the_sample_prints_as_a_corpus(review, capsys):
     assert cred("sample") == 0
     assert capsys.readouterr().out == "corpus:\n- papers/p0\n- papers/p1\n- papers/p2\n"
+
+
+def test_an_added_column_is_ignored_and_a_blank_cell_erases_nothing(review, tmp_path):
+    for rows in ("f1,O'Neil,valid,Why,yes\nf2,O’Neil,unclear,,", "f1,O'Neil,valid,,\nf2,O'Neil,,Later,"):
+        (tmp_path / "s.csv").write_text(f"finding,reviewer,label,note,Ask Bo?\n{rows}\n")
+        assert cred("import", "s.csv", "--by", "person") == 0
+    own = read_labels(review.study.labels).of("o'neil")
+    assert [(each.label, each.note) for each in own.values()] == [("valid", "Why"), ("unclear", "Later")]
+
+
+def test_labels_survive_git_clean(review, tmp_path):
+    subprocess.run("git init -q && git add study.yml papers", shell=True, check=True)
+    label(review, "ann", "valid")
+    subprocess.run(["git", "clean", "-xfdq"], check=True)
+    assert read_labels(load_study(review.study.file).labels).of("ann")[IDS[0]].label == "valid"
+
+
+def test_the_sample_needs_no_current_scan(review, tmp_path, capsys):
+    paper(tmp_path / "papers" / "p3", "A new paper.")
+    assert cred("sample") == 0 and "papers/p3" in capsys.readouterr().out
