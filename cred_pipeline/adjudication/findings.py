@@ -65,9 +65,11 @@ class Adjudication:
 
     @property
     def caption(self) -> str:
+        papers = count(self.papers.sampled.sum(), "untouched host" if self.on_hosts else "sampled paper")
+        if is_pooled(self.study):
+            return f"{count(len(self.findings), 'distinct defect')}, pooled from the findings on {papers}."
         offline = {each.name for each in self.study.configurations if getattr(each, "route", None) == "offline"}
         sources = sorted({"recorded" if name in offline else "measured" for name in self.scans.configuration})
-        papers = count(self.papers.sampled.sum(), "untouched host" if self.on_hosts else "sampled paper")
         detectors = count(self.scans.configuration.nunique(), "configuration")
         return f"{count(len(self.findings), 'finding')} by {detectors} on {papers}. Source: {' and '.join(sources)}."
 
@@ -102,9 +104,17 @@ def load_review(study: Study) -> Adjudication:
     findings["finding"] = pd.Series([ids.get(name, name) for name in findings.finding], findings.index, dtype="str")
     findings = findings.merge(scans.loc[scans.status == "ok", list(texts)]).drop_duplicates("finding")
     if is_pooled(study):
-        findings = _defects_to_review(study)
+        findings, scans = _defects_to_review(study), _pooled_scans(scans)
     findings = findings.sort_values(["package", "finding"]).set_index("finding")
     return Adjudication(study=study, papers=papers, scans=scans, findings=findings)
+
+
+def _pooled_scans(scans: pd.DataFrame) -> pd.DataFrame:
+    """One row for each paper, which has been scanned once every configuration has run on it."""
+    waiting = (scans.status == "not_run").groupby(scans.package).any()
+    cost = scans.groupby("package").cost_usd.sum(skipna=False)
+    status = waiting.map({True: "not_run", False: "ok"})
+    return pd.DataFrame({"configuration": "pooled", "status": status, "cost_usd": cost}).reset_index()
 
 
 def _defects_to_review(study: Study) -> pd.DataFrame:

@@ -86,7 +86,7 @@ def export_labels(args: argparse.Namespace) -> int:
     from cred_utils.analysis.results import count
 
     review = _review(args)
-    if review.scans.empty or (review.scans.status == "not_run").all():
+    if review.findings.empty and (review.scans.status == "not_run").all():
         raise CredError("No untouched paper has been scanned yet. Notebook 09_precision says what to run.")
     if is_pooled(review.study):
         _, findings = load_defects(review.study)

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from cred_pipeline.adjudication.defects import Position, Sighting, match
+from cred_pipeline.adjudication.findings import load_review
 from cred_pipeline.adjudication.pool import load_defects
 from cred_pipeline.benchmark.instances import load_instances
 from cred_pipeline.cli import main
@@ -90,6 +91,8 @@ def test_findings_are_grouped_judged_once_and_stored_without_text(judged):
         ["plants", "PCI", "PCI-EST", "moderate", "manuscript", "valid", "unclear", "false alarm", True],
     ]
     assert list(findings.grouped) == list(findings.defect) == list(defects.defect[[0, 1, 1]])
+    review = load_review(judged)
+    assert set(review.scans.configuration) == set(review.findings.configuration) == {"pooled"}
     public = "".join(path.read_text() for path in [*judged.defects.glob("*.json"), *judged.derived.glob("*.csv")])
     assert not any(word in public for word in ("Wages", "gains", "Reason"))
 
