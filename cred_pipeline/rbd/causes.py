@@ -4,7 +4,7 @@ import posixpath
 import re
 from urllib.parse import urlsplit
 
-from cred_pipeline.package.code import HOLE, Program, libraries, string_literals
+from cred_pipeline.package.code import HOLE, Program, libraries, read_program, string_literals
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.source import Source
 from cred_pipeline.rbd.mend import mended
@@ -95,11 +95,13 @@ def explain(run: PackageRun, package: Package, r: Interpreter | None = None) -> 
 
 
 def only_consequences(scripts: tuple[Ran, ...], package: Package) -> bool:
-    """Whether each script after the first stopped at once, for want of a file that an earlier one would write."""
+    """Whether each script after the first stopped for want of the same file, or one that an earlier would write."""
     writes = [use for use in file_uses(mended(package)[0]) if use.mode == "write"]
+    absent = _ABSENT.search("\n".join(error_lines(scripts[0])))
     for index, ran in enumerate(scripts[1:], start=1):
         earlier = {each.script for each in scripts[:index]}
         wanted = {posixpath.basename(use.path) for use in writes if use.place.file in earlier}
+        wanted.update(filter(None, absent.groups() if absent else ()))
         if ran.ok or ran.wrote or not any(name in "".join(error_lines(ran)) for name in wanted):
             return False
     return True
@@ -168,7 +170,7 @@ def _is_own_fault(ran: Ran, error: str, package: Package, r: Interpreter | None)
     """Whether the error would arise on any machine, however the scripts are started."""
     own = [each for each in reached(runnable(package)[ran.script], package) if each.language]
     if stata := last_error(ran.output):
-        loads_data = any(Program([each]).calls("use", "import", "insheet", "sysuse") for each in own)
+        loads_data = any(read_program(each).calls("use", "import", "insheet", "sysuse") for each in own)
         is_plain = not re.search(r"[$`]", stata.command)  # a macro may have been meant to be set elsewhere
         return loads_data and is_plain and bool(re.search(_STATA_FAULTS.get(stata.code, "(?!)"), stata.message))
     frames = re.findall(r'^(?:  File "|File |Cell In)(.*)', ran.output, re.MULTILINE)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from cred_pipeline.package.code import HOLE, Program, string_literals
+from cred_pipeline.package.code import HOLE, read_program, string_literals
 from cred_pipeline.package.files import OVERRIDES, Package
 from cred_pipeline.package.literate import LITERATE
 from cred_pipeline.package.source import Source
@@ -162,7 +162,7 @@ def _is_one_of_many(script: Source, started: list[Source], scripts: list[Source]
 def _starts_computed_names(script: Source) -> bool:
     if not script.language:
         return True  # through variables and patterns that only a run resolves
-    program = Program([script])
+    program = read_program(script)
     calls = program.calls(*_STARTS, *(_STARTS_IN_PYTHON if script.language == "Python" else ()))
     names = [program.constant(call.arguments[0]) for call in calls if call.arguments]
     mapped = [each.name for call in program.calls("lapply", "sapply", "walk", "map") for each in call.arguments]
@@ -198,10 +198,12 @@ def _loaded(script: Source, package: Package) -> list[Source]:
     """The other scripts that this one names or imports."""
     names = {posixpath.basename(path) for path in _paths(script)}
     if script.language == "Python":
-        modules = [node.name for node in Program([script]).nodes if node.kind == "import"]
+        modules = [node.name for node in read_program(script).nodes if node.kind == "import"]
         names |= {f"{part}.py" for module in modules for part in module.split(".")}
     elif script.language == "Stata":
         names |= {f"{name}.do" for name in names}
+    if "/" in script.path:  # the name does not tell which subfolder's Makefile is meant
+        names -= {"Makefile", "makefile"}
     others = (other for other in runnable(package).values() if other is not script)
     return [other for other in others if posixpath.basename(other.path) in names]
 

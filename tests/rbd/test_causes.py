@@ -63,3 +63,9 @@ def test_a_mutated_host_stops_at_its_first_failure(tmp_path):
 def test_a_missing_interpreter_blocks_only_its_own_scripts(tmp_path):
     done = run(tmp_path, {"1.do": "display 1", "2.py": "open('t.tex', 'w').write('1')"})
     assert (done.cause, written(done)) == ("1.do needs Stata, which is not installed.", {"t.tex": "1"})
+
+
+def test_scripts_that_only_lack_the_same_file_add_no_cause(tmp_path):
+    same = run(tmp_path / "a", {"1.py": "open('secret.csv')", "2.py": "open('secret.csv')"})
+    other = run(tmp_path / "b", {"1.py": "open('secret.csv')", "2.py": "open('private.csv')"})
+    assert (len(same.blocked), len(other.blocked)) == (1, 2)
