@@ -45,8 +45,8 @@ def rbd(args: argparse.Namespace) -> int:
             write_file(folder / "output.txt", "".join(f"== {ran.script}\n{ran.output}\n" for ran in record.run.scripts))
             for path, text in record.run.generated:
                 write_file(folder / "generated" / path, text)
-            for path, data in record.run.outputs:
-                write_file(folder / "generated" / path, data)
+            for path, content in record.run.outputs:
+                write_file(folder / "generated" / path, content)
         data = record.to_dict() | {"audit": [asdict(fact) for fact in audit(package)]}
         parts = [name, record.text.rstrip("\n"), record.remedy, record.covers]
         return 0 if record.verdict == "reproduces" else 1, data, "\n".join(filter(None, parts)) + "\n"
