@@ -33,7 +33,7 @@ def _shown(fact: Fact, secrets: set[str], package: Package) -> Fact:
     """A path may hold a secret. A notebook has cells, and no lines that its reader could count."""
     detail = fact.detail
     if fact.kind != "secret":
-        for value in sorted(secrets, key=len, reverse=True):
+        for value in sorted(secrets - {""}, key=len, reverse=True):
             detail = detail.replace(value, "***").replace(value.lower(), "***")
     if fact.line and fact.file.lower().endswith(".ipynb"):
         notebook = next(each for each in package.extras if each.path == fact.file)

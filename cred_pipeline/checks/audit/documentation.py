@@ -7,7 +7,7 @@ from posixpath import basename, splitext
 from cred_pipeline.checks.audit.code import README, Code
 from cred_pipeline.checks.audit.facts import Fact, some
 from cred_pipeline.package.code import parse
-from cred_pipeline.package.files import Package
+from cred_pipeline.package.files import MAX_TEXT_BYTES, Package
 from cred_pipeline.package.folder import UNREAD
 from cred_pipeline.package.source import Source
 from cred_pipeline.rbd.environment import _DISTRIBUTIONS, used_libraries
@@ -25,7 +25,7 @@ _SECTIONS = {
     "References": r"reference|citation|\bcite|bibliograph|\bdoi\b",
 }
 _ENVIRONMENT = re.compile(
-    r"(?i).*(?:requirements|environment|dependencies|session.?info|packages|replicat).*\.(?:txt|in|ya?ml|md|csv)|.*\.lock"
+    r"(?i).*(?:requirements|environment|dependencies|session.?info|packages|replicat).*\.(?:txt|in|ya?ml|md)|.*\.lock"
     r"|description|pipfile|dockerfile|pyproject\.toml|setup\.(?:py|cfg)|stata\.trk|(?:conda|env).*\.ya?ml"
 )
 _INSTALLS = re.compile(r"install\.packages|install_\w+\(|p_load|pkg_install|groundhog|(?:ssc|net|pip3?|conda) +inst")
@@ -78,7 +78,9 @@ def _declared(code: Code) -> set[str] | None:
     if readmes is None:
         return None
     texts = [each.text for each in readmes] + [file for file in package.files if file.endswith((".ado", "DESCRIPTION"))]
-    texts += [read_text(package.root / file) for file in package.files if _ENVIRONMENT.fullmatch(basename(file))]
+    for path in (package.root / file for file in package.files if _ENVIRONMENT.fullmatch(basename(file))):
+        if path.stat().st_size <= MAX_TEXT_BYTES:  # a larger one, such as replication.txt, holds data
+            texts.append(read_text(path))
     installers = [each.text for each in code.everything if _INSTALLS.search(each.text)]
     texts += [re.sub(r"library\([\w.]+\)", "", text) for text in installers]
     return set(re.findall(r"[a-z0-9]+", "\n".join(texts).lower()))
