@@ -20,6 +20,8 @@ LEADERS = {
     "leader-4": (0.90, 0.99, "2026-07-01"),
 }
 PIONEER = (1.00, 0.50, "2024-01-01")  # the first to reach 50%, at 100 times the price of leader-1
+# name: cost, and roughly the share of a paper's own defects that it finds
+REVIEWS = {"manuscript": (0.12, 0.25), "condensed": (0.2, 0.4), "quick": (0.35, 0.5), "deep": (1.4, 0.72)}
 
 
 @dataclass
@@ -119,6 +121,69 @@ def small_panel(folder, *, model=True, hosts=20, seed=0):
     return write_panel(folder, errors, found | _baselines(errors), rng)
 
 
+def real_panel(folder, *, hosts=24, seed=0):
+    """An ungated study with many real defects, all model-labelled, and one model at estimated costs."""
+    rng, errors = np.random.default_rng(seed), errors_of(hosts)
+    errors["chapter"] = errors.chapter.replace("EXE", "DAT")
+    caught = (errors.chapter == "PTI").to_numpy() & (rng.random(len(errors)) < 0.4)
+    found = {"checks": Detector(caught, 0, "rules", extras=0, loss=0, about={"detector": "rules"})}
+    for name, (cost, share) in REVIEWS.items():
+        caught = _top(rng.random(len(errors)), 0.3 + 0.8 * share)
+        found[name] = Detector(caught, cost, extras=18 * share, about={"model": "one-model"})
+    found["quick"].loss, found["quick"].flips = 2, 3
+    study = write_panel(folder, errors, found, rng, gated=False).study
+
+    defects, reported = [], {}
+    for host in errors.host.unique():
+        for number in range(rng.poisson(22)):
+            name, chapter, valid = f"d{host}-{number}", rng.choice(["PTI", "PCI", "DAT"]), rng.random() < 0.75
+            ease = rng.normal(0.2 if valid else -0.5, 0.7)
+            finders = [each for each, (_, share) in REVIEWS.items() if norm.cdf(ease + rng.normal(0, 0.7)) > 1 - share]
+            if chapter == "PTI" and rng.random() < 0.1:
+                finders.append("checks")
+            label = "valid" if valid else rng.choice(["false alarm", "outside scope", "unclear"])
+            if finders:
+                defects.append((name, host, chapter, label, label if rng.random() < 0.9 else "unclear"))
+            for finder in finders:
+                confidence = int(np.clip(rng.normal(78 if valid else 62, 14), 5, 99))
+                reported.setdefault((finder, host), []).append((name, name, chapter, confidence))
+    write_defects(study, defects, {key: sorted(own, key=lambda row: -row[3]) for key, own in reported.items()})
+    configurations = study.read_table("configurations")
+    study.write_table("configurations", configurations.assign(cost_estimated=configurations.kind == "model"))
+    for name in ("defects", "defect_findings"):
+        study.write_table(name, study.read_table(name, even_if_stale=True))
+    return Panel(study, found)
+
+
+def write_defects(study, defects, reported):
+    """Give every configuration untouched runs, and the study a catalogue.
+
+    A defect is its id, host, chapter, final label and second label. `reported` has the findings of each configuration
+    and host, each as the defect that the matcher gives, the one of the grouping, its chapter and its confidence.
+    """
+    runs, findings = study.read_table("runs"), study.read_table("findings")
+    untouched = runs.query("arm == 'A' and replicate == 1").assign(arm="untouched")
+    untouched["n_findings"] = [
+        len(reported.get(key, [])) for key in zip(untouched.configuration, untouched.host, strict=True)
+    ]
+    ties = pd.DataFrame(
+        [(*key, f"{key}:{rank}", rank, *row) for key, own in reported.items() for rank, row in enumerate(own, 1)],
+        columns=["configuration", "host", "finding", "rank", "defect", "grouped", "chapter", "confidence"],
+    )
+    added = ties.drop(columns=["defect", "grouped"]).assign(
+        arm="untouched", replicate=1, located=True, place=ties.finding
+    )
+    study.write_table("runs", pd.concat([runs, untouched]))
+    study.write_table("findings", pd.concat([findings, added]))
+    catalogue = pd.DataFrame(defects, columns=["defect", "host", "chapter", "label", "second"])
+    catalogue["severity"] = np.resize(["minor", "moderate", "minor", "severe"], len(catalogue))
+    catalogue["edited"] = np.where(catalogue.chapter == "DAT", "code", "manuscript")
+    study.defects.mkdir(exist_ok=True)
+    (study.defects / "host000.json").write_text('{"format": 1, "defects": []}')
+    study.write_table("defects", catalogue.assign(code=None, first=catalogue.label, model_labelled=True))
+    study.write_table("defect_findings", ties)
+
+
 def _changed(caught, allowed, lose, gain, rng):
     caught = caught.copy()
     down, up = (rng.permutation(np.flatnonzero(allowed & state)) for state in (caught, ~caught))
@@ -140,7 +205,7 @@ def _runs(detector, errors, rng):
         yield from ((row.host, "untouched", 1, []) for row in rows[::2])
 
 
-def write_panel(folder, errors, detectors, rng):
+def write_panel(folder, errors, detectors, rng, *, gated=True):
     runs, credits, findings = [], [], []
     for name, detector in detectors.items():
         lift = 2**0.5 * norm.ppf(detector.auroc)
@@ -165,11 +230,13 @@ def write_panel(folder, errors, detectors, rng):
                     findings.append((*run, finding, rank, chapter, None, "moderate", confidence, True, place))
 
     entries = [
-        {"name": name, "detector": name} if each.kind != "model" else {"name": name, "model": name, **each.about}
+        {"name": name, "detector": name, **each.about}
+        if each.kind != "model"
+        else {"name": name, "model": name, **each.about}
         for name, each in detectors.items()
     ]
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "study.yml").write_text(yaml.safe_dump({"name": "Simulated", "configurations": entries}))
+    (folder / "study.yml").write_text(yaml.safe_dump({"name": "Simulated", "gated": gated, "configurations": entries}))
     study = load_study(folder / "study.yml")
     about = "model effort harness harness_version prompt_version lab open_weights release_date"
     described = [
@@ -180,7 +247,7 @@ def write_panel(folder, errors, detectors, rng):
     hosts = [(host, ["DiD", "DiD", "IV", "RD"][i % 4], "reproduces", 2, 2) for i, host in enumerate(errors.host[::2])]
     tables = {
         "benchmark": (
-            [("Simulated", 1, "b-0", "0.92-r1", True, False)],
+            [("Simulated", 1, "b-0", "0.92-r1", gated, False)],
             "study format version codebook_version gated public",
         ),
         "hosts": (hosts, "host method verdict tables tables_matched"),

@@ -10,9 +10,18 @@ from cred_pipeline.benchmark.tables import score_runs
 from cred_pipeline.study import Study
 from cred_pipeline.study.provenance import SCORES
 from cred_utils.analysis import recall
-from cred_utils.analysis.results import Results
+from cred_utils.analysis.results import EVERY_CHAPTER, Results
+from cred_utils.codebook import CHAPTERS
 from cred_utils.errors import CredError, NotReady
 from cred_utils.matcher import PROTOCOLS
+
+_CHECKED = {
+    "rules": ("PTI", "EXE"),
+    "prose-table": ("PTI",),
+    "execution": ("EXE",),
+    "paper-code": ("PCI",),
+    "data-integrity": ("DAT",),
+}
 
 
 def refresh_scores(study: Study) -> None:
@@ -47,7 +56,18 @@ def refresh_leaderboard(study: Study) -> None:
 
 
 def load_results(study: Study, protocol: str = PROTOCOLS[0]) -> Results:
-    """Stops with `NotReady` unless some detector has finished arms A and B."""
+    """The injected errors. Stops with `NotReady` unless some detector has finished arms A and B."""
+    results = read_results(study, protocol)
+    if not results.capability:
+        raise NotReady(
+            "No detector has run on every instance of arms A and B. Add `- {name: rules, detector: rules}` under "
+            "`configurations:` in the study file, or finish the runs, with notebooks 03 and 04."
+        )
+    return results
+
+
+def read_results(study: Study, protocol: str = PROTOCOLS[0]) -> Results:
+    """As `load_results`, even if no detector has finished."""
     refresh_scores(study)
     if len(study.read_table("benchmark")) != 1:
         raise CredError(f"{study.derived} holds more than one version of the benchmark. Run 04_score again.")
@@ -61,17 +81,24 @@ def load_results(study: Study, protocol: str = PROTOCOLS[0]) -> Results:
         runs["n_errors"] = runs.arm.map({"untouched": 0, "A": 1, "B": 1, "AB": 2})
     # Recall is a share of the errors of arms A and B. Further ones are in the credits, for the curve of notebook 08.
     errors = study.read_table("errors").query("arm in ['A', 'B']")
-    results = Results(
+    findings = study.read_table("findings").astype({**keys, "rank": int, "confidence": float})
+    configurations["chapters"] = [_chapters(study, name, findings) for name in configurations.configuration]
+    return Results(
         protocol=protocol,
         errors=errors.set_index("error").sort_index(),
         configurations=configurations.set_index("configuration").sort_index(),
         runs=runs,
         credits=study.read_table("credits").astype({**keys, **flags}),
-        findings=study.read_table("findings").astype({**keys, "rank": int, "confidence": float}),
+        findings=findings,
     ).under(protocol)
-    if not results.capability:
-        raise NotReady(
-            "No detector has run on every instance of arms A and B. Add `- {name: rules, detector: rules}` under "
-            "`configurations:` in the study file, or finish the runs, with notebooks 03 and 04."
-        )
-    return results
+
+
+def _chapters(study: Study, name: str, findings: pd.DataFrame) -> str:
+    """What a configuration looks at. The stored findings count too, since `rules` once had more checks."""
+    detectors = {each.name: getattr(each, "detector", "") for each in study.configurations}
+    own = _CHECKED.get(detectors.get(name, ""))
+    if not own:
+        return EVERY_CHAPTER
+    reported = set(findings.chapter[findings.configuration == name])
+    chapters = [chapter for chapter in CHAPTERS if chapter in own or chapter in reported]
+    return ", ".join(chapters) if len(chapters) < len(CHAPTERS) else EVERY_CHAPTER

@@ -35,6 +35,11 @@ class Page:
         if shell and not any(isinstance(each, _Preconditions) for each in shell.ast_transformers):
             shell.ast_transformers.append(_Preconditions())
 
+    @property
+    def gate_note(self) -> str:
+        """A sentence, after a space, if the study skips the gate. Otherwise ""."""
+        return "" if self.study.gated else " **Ungated:** the hosts were not checked to reproduce."
+
     def named(self, name: str) -> str:
         """A file's name, and then each setting that is not the default: `06_frontier_protocol-v0.92`."""
         for parameter, value in self._parameters.items():

@@ -50,6 +50,7 @@ STAGES = {
     **dict.fromkeys(
         ["defects", "defect_findings"], Stage("04_score", (*SCORES, "the labels", "the defect catalogues"))
     ),
+    "defect_leaderboard": Stage("05_recall", (*SCORES, "defects", "defect_findings")),
     "corpus": Stage("10_corpus_scan", ("the corpus", "the codebook")),
     **dict.fromkeys(["review_papers", "review_findings"], Stage("09_precision", _REVIEW)),
     "agency_audit": Stage("11_agency_runs", ("the agency tasks",)),

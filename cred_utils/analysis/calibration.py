@@ -1,4 +1,4 @@
-"""What stated confidence says of a finding. Each function takes rows of `Results.scored_findings`."""
+"""What stated confidence says of a finding. Each function takes rows of `Results.judged_findings`."""
 
 from collections.abc import Sequence
 
@@ -63,19 +63,26 @@ def discrimination(findings: pd.DataFrame) -> pd.DataFrame:
     `first` is the share of credited findings that head their list, and `first_by_chance` the share that would if
     the lists were shuffled.
     """
-    listed = findings.groupby(["configuration", "host", "arm"]).finding.transform("size")
+    ranks = findings.groupby(["configuration", "host", "arm"])["rank"]
+    listed, heads = ranks.transform("size"), findings["rank"] == ranks.transform("min")
     rows = {
         name: {
             "findings": len(own),
             "hits": own.hit.sum(),
             **auroc(own),
             "hit_rate_above_90": own.hit[own.confidence > 90].mean(),
-            "first": (own["rank"][own.hit] == 1).mean(),
+            "first": heads[own.index[own.hit]].mean(),
             "first_by_chance": (1 / listed[own.index[own.hit]]).mean(),
         }
         for name, own in findings.groupby("configuration")
     }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("configuration")
+    columns = ["findings", "hits", "auroc", "low", "high", "hit_rate_above_90", "first", "first_by_chance"]
+    return pd.DataFrame.from_dict(rows, orient="index").reindex(columns=columns).rename_axis("configuration")
+
+
+def with_confidence(findings: pd.DataFrame) -> pd.DataFrame:
+    """The findings of the configurations that state a confidence for any. A user's own verifier may state none."""
+    return findings[findings.groupby("configuration").confidence.transform("count") > 0]
 
 
 def recalibrator(findings: pd.DataFrame) -> IsotonicRegression:
@@ -105,10 +112,11 @@ def recalibration(findings: pd.DataFrame, *, folds: int = 5) -> dict[str, float]
     return {str(name): ((guess - hit) ** 2).mean() for name, guess in guesses.items()}
 
 
-def review_curve(findings: pd.DataFrame, errors: int) -> pd.DataFrame:
+def review_curve(findings: pd.DataFrame, errors: int, papers: int | None = None) -> pd.DataFrame:
     """Reading every finding at or above each confidence: the findings `read` a paper, and the share `caught`.
 
-    Findings of equal confidence are read together, and those without one last.
+    Findings of equal confidence are read together, and those without one last. It takes rows of
+    `Results.scored_findings`. Unless `papers` is given, each error has a paper of its own.
     """
     steps = findings.groupby(findings.confidence.fillna(0)).hit.agg(read="size", caught="sum")
-    return steps.sort_index(ascending=False).cumsum() / errors
+    return steps.sort_index(ascending=False).cumsum() / [papers or errors, errors]

@@ -42,6 +42,20 @@ def for_budget(library: Library, budget: float) -> Choice:
     return Choice(members, widest.proved and cheapest.proved)
 
 
+def choose(library: Library, target: float, budget: float | None) -> Choice:
+    """`for_budget` if there is a budget, and otherwise `for_recall`."""
+    return for_recall(library, target) if budget is None else for_budget(library, budget)
+
+
+def aim(library: Library, members: list[str], target: float, budget: float | None) -> str:
+    """The start of a sentence that names the members. It says so if they fall short of the target."""
+    if budget is not None:
+        return f"The best ensemble within ${budget:g} a paper is"
+    if library.recall(members) < target - 1e-9:
+        return f"**No ensemble from the library reaches {target:.1%}.** The nearest is"
+    return f"The {'cheapest' if library.by_cost else 'smallest'} ensemble with a recall of {target:.1%} is"
+
+
 def _solve(library: Library, *, needed: int | None = None, budget: float = math.inf) -> Choice:
     """Catch `needed` errors at least cost, or without it the most within `budget`.
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import comb
 from sklearn.model_selection import GroupShuffleSplit
 
-from cred_utils.analysis.results import Results
+from cred_utils.analysis.results import Results, count
 from cred_utils.errors import CredError
 
 _FIRST = 1e6  # lifts a free member's score above any that has a price
@@ -150,6 +150,24 @@ def held_out_paths(
     return pd.DataFrame(rows, columns=["split", "size", "members", "cost_usd", "training", "held_out", "random"])
 
 
+def mean_path(paths: pd.DataFrame) -> pd.DataFrame:
+    """`held_out_paths` averaged over the splits at each size. `low` and `high` are the range of held-out recall."""
+    path = paths.drop(columns="split").groupby("size").mean(skipna=False)
+    path[["low", "high"]] = paths.groupby("size").held_out.agg(["min", "max"])
+    return path
+
+
+def best_single(splits: list[tuple[Library, Library]]) -> float:
+    """The mean held-out recall of the one configuration that does best in training."""
+    return float(np.mean([test.recall([str(train.caught.mean().idxmax())]) for train, test in splits]))
+
+
+def split_note(splits: list[tuple[Library, Library]]) -> str:
+    """A sentence for a subtitle, on how the hosts were split."""
+    training, held = (side.hosts.nunique() for side in splits[0])
+    return f"Means of {count(len(splits), 'split')}, with {held} of {training + held} hosts held out."
+
+
 def reading_load(results: Results, members: list[str]) -> pd.DataFrame:
     """Findings a paper as each member joins: `emitted`, and `distinct` once those on one spot are read as one."""
     found = results.scored_findings(members)
@@ -158,7 +176,7 @@ def reading_load(results: Results, members: list[str]) -> pd.DataFrame:
     )
     joins = {"emitted": found.joins, "distinct": found.groupby(["host", "arm", "place"]).joins.min()}
     counts = {name: np.bincount(each, minlength=len(members)).cumsum() for name, each in joins.items()}
-    return pd.DataFrame(counts, index=pd.Index(members, name="member")) / len(results.errors)
+    return pd.DataFrame(counts, index=pd.Index(members, name="member")) / len(results.instances())
 
 
 def miss_correlations(results: Results, names: list[str]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Recall against cost and release date. Each function takes rows of `recall.recall_table`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,12 @@ def frontier_dates(table: pd.DataFrame, chosen: Sequence[object] = ()) -> list[p
     return [moves[index] for index in np.linspace(len(moves) - 1, 0, min(4, len(moves))).round().astype(int)[::-1]]
 
 
+def past_frontiers(table: pd.DataFrame, chosen: Sequence[object] = ()) -> dict[pd.Timestamp, pd.DataFrame]:
+    """The frontier on each of `frontier_dates`, but for dates before any priced release."""
+    past = {date: undominated(table[table.release_date <= date]) for date in frontier_dates(table, chosen)}
+    return {date: rows for date, rows in past.items() if len(rows)}
+
+
 def recall_records(table: pd.DataFrame) -> pd.DataFrame:
     """The rows whose recall was higher than any released before."""
     dated = table.dropna(subset="release_date").sort_values(["release_date", "recall"], ascending=[True, False])
@@ -54,6 +60,12 @@ def price_records(table: pd.DataFrame, level: float) -> pd.DataFrame:
     able = table[table.recall >= level - _ROUNDING].dropna(subset=["release_date", "cost_usd"])
     able = able.sort_values(["release_date", "cost_usd"])
     return able[able.cost_usd < able.cost_usd.astype(float).cummin().shift(fill_value=np.inf)]
+
+
+def prices_of(table: pd.DataFrame, levels: Sequence[float]) -> dict[float, pd.DataFrame]:
+    """`price_records` for each of the levels that some configuration reaches, from the lowest."""
+    records = {level: price_records(table, level) for level in sorted(set(levels))}
+    return {level: rows for level, rows in records.items() if len(rows)}
 
 
 def price_decline(records: pd.DataFrame, *, end: pd.Timestamp, window_months: int = YEAR) -> dict[str, float]:
@@ -88,6 +100,21 @@ def effort_ladders(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
         rungs = rungs.loc[order.sort_values(kind="stable").index]
         ladders[model if models.count(model) == 1 else f"{model} ({rungs.index[0]})"] = rungs
     return ladders
+
+
+def effort_gains(ladders: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """For each ladder, the recall at its `lowest` and `highest` effort, and the ratio of their costs."""
+    rows = {}
+    for name, rungs in ladders.items():
+        low, high = rungs.iloc[0], rungs.iloc[-1]
+        rows[name] = {
+            "efforts": ", ".join(rungs.effort),
+            "lowest": low.recall,
+            "highest": high.recall,
+            "points_gained": high.recall - low.recall,
+            "times_the_cost": high.cost_usd / low.cost_usd if low.cost_usd else np.nan,
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
 
 
 def is_ranked(rungs: pd.DataFrame) -> bool:

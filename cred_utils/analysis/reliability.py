@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from cred_utils.analysis.intervals import over_hosts, paired, wilson
-from cred_utils.analysis.results import SINGLE, Results
+from cred_utils.analysis.intervals import CHANGE, over_hosts, paired, wilson
+from cred_utils.analysis.recall import mean_by_group
+from cred_utils.analysis.results import RUN, SINGLE, Results
+from cred_utils.codebook import CHAPTERS
 
 
 def flips(results: Results) -> pd.DataFrame:
@@ -36,6 +38,28 @@ def interference(results: Results) -> pd.DataFrame:
         runs = results.runs_of(results.interference, arms)
         table[column] = runs[(runs.status == "ok") & runs.host.isin(hosts)].groupby("configuration").n_findings.mean()
     return table.sort_values("change", kind="stable")
+
+
+def interference_by_chapter(results: Results) -> pd.DataFrame:
+    """Each configuration's (row) change in recall with a second error, within each chapter (column)."""
+    alone, together = alone_and_together(results)
+    changes = together.astype(int) - alone.astype(int)
+    by_chapter = changes.groupby(results.errors.chapter).mean()
+    return by_chapter.reindex([chapter for chapter in CHAPTERS if chapter in by_chapter.index]).T
+
+
+def mean_interference_by_chapter(results: Results) -> pd.DataFrame:
+    """The `change` in each chapter, averaged over configurations, with its interval over hosts."""
+    alone, together = alone_and_together(results)
+    changes = (together.astype(int) - alone.astype(int))[results.wholes(results.interference)]
+    by_group = mean_by_group(changes.mean(axis=1), results.errors, bounds=CHANGE)
+    return by_group.xs("chapter").rename(columns={"mean": "change"})
+
+
+def count_caption(results: Results, outcomes: pd.DataFrame) -> str:
+    """The subtitle of a figure that is drawn from these rows of `Results.outcomes_in_every_arm`."""
+    runs = results.runs.merge(outcomes[RUN].drop_duplicates())
+    return f"Injected errors, protocol {results.protocol}. {results.provenance(runs)}{results.cap_note(runs)}"
 
 
 def recall_by_error_count(outcomes: pd.DataFrame) -> pd.DataFrame:

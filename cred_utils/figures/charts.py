@@ -1,19 +1,24 @@
 """Parts that several figures share: rows of intervals, a dollar axis, and labels that keep clear of each other."""
 
+import math
 import textwrap
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import textalloc
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 from cred_utils.figures.readings import dollars
 from cred_utils.figures.style import GREY, PALETTE
 
 BLUE, RED, GREEN, ORANGE = PALETTE[:4]
+PUBLISHED = {"color": GREY, "marker": "D", "markerfacecolor": "white"}
 LONGEST_NAME = 40
 
 
@@ -28,6 +33,31 @@ def short(name: object) -> str:
     return text if len(text) <= LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
 
 
+def panels(names: Iterable[Any], *, columns: int = 4, height: float = 2.4) -> tuple[Figure, dict[Any, Axes]]:
+    """A titled panel for each name, in rows of `height` inches that share their y axis."""
+    names = list(names)
+    columns, rows = min(columns, len(names)), math.ceil(len(names) / columns)
+    size = (min(9, 3 + 2 * columns), 0.4 + height * rows)
+    figure, axes = plt.subplots(rows, columns, figsize=size, sharey=True, squeeze=False)
+    for ax in axes.flat[len(names) :]:
+        ax.remove()
+    for ax, name in zip(axes.flat, names, strict=False):
+        ax.set_title(short(name), size=7 if len(str(name)) > 26 else 9)
+    return figure, dict(zip(names, axes.flat, strict=False))
+
+
+def staircase(ax: Axes, x: Iterable[Any], y: Iterable[float], end: Any, **look: Any) -> None:
+    """Marked points, each held level until the next, and the last until `end`."""
+    heights = list(y)
+    ax.step([*x, end], [*heights, heights[-1]], "o-", where="post", markevery=slice(len(heights)), **look)
+
+
+def date_axis(ax: Axes) -> None:
+    locator = AutoDateLocator(minticks=3, maxticks=8)
+    ax.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+    ax.set_xlabel("Release date")
+
+
 def name_rows(ax: Axes, names: Iterable[object]) -> None:
     labels = [short(name) for name in names]
     ax.set_yticks(range(len(labels)), labels)
@@ -35,13 +65,23 @@ def name_rows(ax: Axes, names: Iterable[object]) -> None:
     ax.grid(axis="x")
 
 
-def dots(ax: Axes, table: pd.DataFrame, value: str, *, shift: float = 0, color: str = BLUE, **look: Any) -> None:
-    """A row for each row of `table`: a dot at `value`, on a line from `low` to `high` if the table has them."""
+def dots(
+    ax: Axes, table: pd.DataFrame, value: str, *, shift: float = 0, color: str = BLUE, bars: bool = True, **look: Any
+) -> None:
+    """A row for each row of `table`: a dot at `value`, on a line from `low` to `high` if it has them and `bars`."""
     rows = np.arange(len(table)) + shift
-    if "low" in table:
+    if bars and "low" in table:
         ax.hlines(rows, table.low, table.high, color=color, linewidth=1.1)
     ax.plot(table[value], rows, linestyle="none", color=color, **{"marker": "o", "markersize": 4.5, **look})
     name_rows(ax, table.index)
+
+
+def set_apart(ax: Axes, table: pd.DataFrame) -> None:
+    """Shade the rows of a `recall_table` that are not ranked, and say why beside their names."""
+    if not table.ranked.all():
+        ax.axhspan(table.ranked.sum() - 0.5, len(table), color="#F0F0F0", zorder=0, label="not ranked")
+    reasons = (" (" + table.chapters + " only)").mask(table.kind == "baseline", " (baseline)").mask(table.ranked, "")
+    ax.set_yticks(range(len(table)), [short(name) + reason for name, reason in reasons.items()])
 
 
 def share_axis(ax: Axes, which: str, label: str) -> None:

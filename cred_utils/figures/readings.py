@@ -34,6 +34,11 @@ def span(low: pd.Series, high: pd.Series, shape: Callable[[float], str] = percen
     return (low.map(shape).astype("str") + " to " + high.map(shape).astype("str")).where(low.notna())
 
 
+def estimate(value: float, low: float, high: float, shape: Callable[[float], str] = percent) -> str:
+    """A number for a sentence, with its interval in brackets if it has one."""
+    return shape(value) if pd.isna(low) else f"{shape(value)} ({shape(low)} to {shape(high)})"
+
+
 def listed(names: Iterable[object], *, most: int = 8) -> str:
     """Users' names for a sentence."""
     shown = [plain(name) for name in names]
@@ -61,7 +66,11 @@ def say_cost_note(note: str) -> None:
         display(HTML(f'<p class="tex2jax_ignore mathjax_ignore">{html.escape(note)}</p>'))
 
 
-def say_what_to_add(reason: str, *entries: str) -> None:
-    """Say what the study lacks, with entries for the `configurations:` of its file."""
+def what_to_add(reason: str, *entries: str) -> str:
+    """What the study lacks, with entries for the `configurations:` of its file."""
     lines = "".join(f"  - {entry}\n" for entry in entries)
-    say(f"{reason} Add lines like these to the study file, and run it again:\n\n```yaml\nconfigurations:\n{lines}```")
+    return f"{reason} Add lines like these to the study file, and run it again:\n\n```yaml\nconfigurations:\n{lines}```"
+
+
+def say_what_to_add(reason: str, *entries: str) -> None:
+    say(what_to_add(reason, *entries))
