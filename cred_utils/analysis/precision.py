@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import cohen_kappa_score
 
-from cred_utils.analysis.intervals import wilson
+from cred_utils.analysis.intervals import over_hosts, wilson
 
 Label = Literal["valid", "outside scope", "false alarm", "unclear"]
 LABELS: dict[Label, str] = {
@@ -24,6 +24,27 @@ def precision_by(labelled: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
     counts = pd.crosstab(groups, labelled.final).reindex(columns=list(LABELS), fill_value=0)
     counts = counts.assign(findings=counts.sum(axis=1))
     return counts.join(wilson(counts.valid, counts.findings))
+
+
+def precision_table(judged: pd.DataFrame, high_confidence: float) -> pd.DataFrame:
+    """`precision_by` for all findings, and by configuration, chapter and confidence, where those are stated.
+
+    `host_low` and `host_high` are the interval over papers.
+    """
+    sides = {True: f"confidence above {high_confidence:g}", False: f"confidence up to {high_confidence:g}"}
+    groupings = {
+        "all": pd.Series("all", index=judged.index),
+        "configuration": judged.configuration,
+        "chapter": judged.chapter,
+        "confidence": (judged.confidence.dropna() > high_confidence).map(sides).reindex(judged.index),
+    }
+    parts = {}
+    for by, groups in groupings.items():
+        if groups.notna().any():
+            valid = pd.DataFrame({"group": groups, "valid": judged.final == "valid"}).dropna()
+            spans = over_hosts(valid.pivot(columns="group", values="valid"), judged.package)
+            parts[by] = precision_by(judged, groups).join(spans[["low", "high"]].add_prefix("host_"))
+    return pd.concat(parts, names=["by", "group"])
 
 
 def agreement(labelled: pd.DataFrame) -> dict[str, float]:

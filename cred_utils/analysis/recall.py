@@ -42,9 +42,15 @@ def within_chapters(results: Results, names: Sequence[str]) -> pd.DataFrame:
     return caught
 
 
+def averaged(results: Results) -> list[str]:
+    """The configurations that look at every chapter, or else the checks. A mixture would skew the chapters' means."""
+    general = [name for name in results.capability if chapters_covered(results)[name] == EVERY_CHAPTER]
+    return results.wholes(general or results.capability)
+
+
 def caught_by(results: Results) -> pd.Series:
-    """For each error, the share that catch it among the configurations that look at its chapter, if any does."""
-    return within_chapters(results, results.wholes(results.capability)).mean(axis=1).dropna().rename("caught_by")
+    """For each error, the share of the `averaged` configurations that catch it, if any looks at its chapter."""
+    return within_chapters(results, averaged(results)).mean(axis=1).dropna().rename("caught_by")
 
 
 def shares(results: Results, caught: pd.DataFrame) -> pd.DataFrame:

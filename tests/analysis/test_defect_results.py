@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from cred_pipeline.adjudication.results import load_errors, refresh_defect_leaderboard
+from cred_pipeline.benchmark import scoring
 from cred_utils.analysis import calibration, defects, ensembles, recall
+from cred_utils.analysis.results import STRICT_FINDINGS
 from cred_utils.errors import CredError, NotReady
 from tests import panel
 
@@ -86,6 +88,7 @@ def test_a_check_is_not_ranked_on_chapters_that_it_does_not_read(tmp_path):
 
 
 def test_errors_lost_to_the_cap_of_ten_are_counted(tmp_path):
+    assert STRICT_FINDINGS == scoring.STRICT_FINDINGS
     found = {"long": panel.Detector(np.ones(4, bool), 1, extras=0)}
     study = panel.write_panel(tmp_path, panel.errors_of(2), found, np.random.default_rng(0)).study
     runs, credits, findings = map(study.read_table, ["runs", "credits", "findings"])

@@ -65,7 +65,7 @@ def test_a_host_with_one_error_needs_no_arm_ab(study):
         study.write_table(name, study.read_table(name).query("host != 'host000' or arm == 'A'"))
     results = load_results(study)
     assert len(results.detections(results.capability)) == 39
-    assert "38 errors in 19 hosts" in results.caption("Interference", results.interference, ["AB"])
+    assert "38 injected errors in 19 hosts" in results.caption("Interference", results.interference, ["AB"])
     assert interference(results).noise["a-model"] == pytest.approx((0.1 / 38) ** 0.5)
 
 
@@ -80,7 +80,7 @@ def test_errors_that_one_protocol_credits_are_counted(study):
     credits.loc[(credits.protocol == "v0.92") & (credits.configuration == "execution"), "detected"] = False
     study.write_table("credits", credits)
     gaps = recall.protocol_gaps(load_results(study))
-    assert gaps.loc["execution"].tolist() == [0, 4] and gaps.to_numpy().sum() == 4
+    assert gaps.loc["execution"].tolist() == [0, 4, 0] and gaps.to_numpy().sum() == 4
 
 
 def test_faults_name_their_cause(study):
