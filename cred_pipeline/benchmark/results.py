@@ -96,7 +96,7 @@ def read_results(study: Study, protocol: str = PROTOCOLS[0]) -> Results:
 def _chapters(study: Study, name: str, findings: pd.DataFrame) -> str:
     """What a configuration looks at. The stored findings count too, since `rules` once had more checks."""
     detectors = {each.name: getattr(each, "detector", "") for each in study.configurations}
-    own = _CHECKED.get(detectors.get(name, ""))
+    own = _CHECKED.get(detectors.get(name, name))  # a removed check may be left in the tables alone
     if not own:
         return EVERY_CHAPTER
     reported = set(findings.chapter[findings.configuration == name])

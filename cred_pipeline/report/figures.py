@@ -44,7 +44,7 @@ def save_figure(figure: Figure, study: Study, name: str, *, title: str, subtitle
 
 
 def _with_fewer_colours(png: io.BytesIO) -> bytes:
-    """The copy that a notebook holds. A palette makes it about a third of the size."""
+    """The copy that a notebook holds. A palette makes it less than half the size."""
     small = io.BytesIO()
     PIL.Image.open(png).convert("RGB").quantize(128, PIL.Image.Quantize.MAXCOVERAGE).save(small, format="png")
     return small.getvalue()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from IPython.display import HTML, display
 
-from cred_utils.figures.style import plain, say
+from cred_utils.figures.style import plain
 
 Format = str | Callable[[Any], str]
 MISSING = "–"
@@ -70,7 +70,3 @@ def what_to_add(reason: str, *entries: str) -> str:
     """What the study lacks, with entries for the `configurations:` of its file."""
     lines = "".join(f"  - {entry}\n" for entry in entries)
     return f"{reason} Add lines like these to the study file, and run it again:\n\n```yaml\nconfigurations:\n{lines}```"
-
-
-def say_what_to_add(reason: str, *entries: str) -> None:
-    say(what_to_add(reason, *entries))
