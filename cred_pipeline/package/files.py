@@ -17,7 +17,7 @@ from cred_pipeline.package.extract import unzip
 from cred_pipeline.package.folder import MAX_TEXT_BYTES, Beside, Folder, is_skipped, list_files, suffix
 from cred_pipeline.package.literate import LITERATE
 from cred_pipeline.package.source import LANGUAGES, Source
-from cred_pipeline.runtime.files import is_inside
+from cred_pipeline.runtime.files import is_inside, read_text
 from cred_pipeline.runtime.settings import OneOrMore, Settings, read_settings
 from cred_pipeline.runtime.store import digest
 from cred_utils.codebook import Place
@@ -88,7 +88,8 @@ class Package:
     @cached_property
     def unread_code(self) -> tuple[str, ...]:
         """Notebooks, and scripts in other languages. What the scripts lack may be done there."""
-        return tuple(file for file in self.files if suffix(file) in _OTHER_CODE)
+        sources = (*self.documents, *self.extras)
+        return tuple(sorted({source.path for source in sources if suffix(source.path) in _OTHER_CODE}))
 
     @cached_property
     def digest(self) -> str:
@@ -116,7 +117,9 @@ def read_package(root: Path, manuscripts: Sequence[Path] = (), *, name: str | No
     if not root.is_dir():
         raise CredError(f"{name} is not a folder or a zip archive." if root.exists() else f"{name} does not exist.")
     root = root.resolve()
-    folder = Folder(root, name, list_files(root))
+    shipped = list_files(root)
+    libraries = _installed_libraries(root, shipped)
+    folder = Folder(root, name, [file for file in shipped if not file.startswith(libraries)])
     overrides = read_settings(root / OVERRIDES, Overrides) if OVERRIDES in folder.files else Overrides()
     for file in (*(overrides.manuscript or ()), *(overrides.scripts or ())):
         if _normal(file) not in folder.files:
@@ -137,7 +140,7 @@ def read_package(root: Path, manuscripts: Sequence[Path] = (), *, name: str | No
     )
     return Package(
         root=root,
-        files=tuple(files),
+        files=tuple(file for file in shipped if not file.startswith(nested)),
         documents=tuple(documents),
         reading=reading,
         scripts=tuple(folder.read(file) for file in files if suffix(file) in LANGUAGES),
@@ -169,6 +172,19 @@ def _nested_in(folder: Folder, papers: list[Source], documents: Sequence[Source]
     if documents and documents[0] in papers:
         return nested_packages(documents[0].path, papers, folder.files)
     return nested_packages("", papers, folder.files) if any("/" not in each.path for each in papers) else ()
+
+
+def _installed_libraries(root: Path, files: list[str]) -> tuple[str, ...]:
+    """The paths of libraries that pip or R installed inside the package. They are run with it, and are not read."""
+    paths = []
+    for file in files:
+        if file.endswith(".dist-info/RECORD"):
+            tops = {line.split(",")[0].split("/")[0] for line in read_text(root / file).splitlines()} - {"", ".."}
+            names = (top if suffix(top) == ".py" else f"{top}/" for top in tops)
+            paths += [posixpath.join(posixpath.dirname(posixpath.dirname(file)), name) for name in names]
+        elif file.endswith("/Meta/package.rds"):
+            paths.append(file.removesuffix("Meta/package.rds"))
+    return tuple(paths)
 
 
 def _normal(file: str) -> str:

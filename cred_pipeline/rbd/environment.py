@@ -17,7 +17,6 @@ import yaml
 from cred_pipeline.package.code import libraries
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.source import Source
-from cred_pipeline.rbd.uses import all_code
 from cred_pipeline.runtime.files import read_text
 from cred_pipeline.runtime.interpreters import Interpreter
 from cred_pipeline.runtime.store import digest
@@ -54,7 +53,8 @@ def used_libraries(package: Package, code: Iterable[Source], language: str) -> s
     names = {name for source in code if source.language == language for name in libraries(source)}
     if language == "R":
         return names - _BASE_R
-    local = {part for each in all_code(package) for part in PurePosixPath(each.path).with_suffix("").parts}
+    modules = [file for file in package.files if file.endswith((".py", ".ipynb"))]
+    local = {part for file in modules for part in PurePosixPath(file).with_suffix("").parts}
     return names - local - sys.stdlib_module_names
 
 

@@ -81,3 +81,17 @@ def test_too_much_text_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(folder, "MAX_TEXT_BYTES", 10**6)
     with pytest.raises(CredError, match="more than 1 MB"):
         read_package(write_package(tmp_path, {"paper.tex": document("x" * 10**6)}))
+
+
+def test_installed_libraries_are_shipped_but_not_read(tmp_path):
+    files = {
+        "code/fit.py": "import six",
+        "code/six.py": "",
+        "code/tool/core.py": "",
+        "code/tool-1.0.dist-info/RECORD": "six.py,,\ntool/core.py,sha256=x,0\n../../bin/tool,,\n",
+        "library/zoo/Meta/package.rds": "",
+        "library/zoo/demo/plot.R": "",
+    }
+    package = read_package(write_package(tmp_path, files))
+    assert [source.path for source in package.scripts] == ["code/fit.py"]
+    assert set(package.files) == set(files)
