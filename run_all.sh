@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds the environment if needed, then:
-#   ./run_all.sh [ARGS]      runs the notebooks (ARGS go to `cred run`)
+#   ./run_all.sh             runs both studies, builds the site, and saves the outputs in notebooks/
+#   ./run_all.sh ARGS        `cred run ARGS`, on the bundled study unless they name another
 #   ./run_all.sh test        lint, types and tests
 #   ./run_all.sh lab         JupyterLab
 #   ./run_all.sh exec CMD    any command, in the caller's folder
@@ -75,5 +76,6 @@ case "${1:-}" in
     [ $# -ge 2 ] || { echo "Usage: ./run_all.sh exec CMD [ARGS]" >&2; exit 2; }
     exec "${@:2}"
     ;;
+  "") exec cred run --study "$root/data/study.yml" --save ;;
   *) exec cred run --study "$root/data/study.yml" "$@" ;;
 esac

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cred_pipeline.runtime.bundled import bundled_folder
-from cred_pipeline.runtime.files import new_folder
+from cred_pipeline.runtime.files import new_folder, read_text, write_file
 from cred_utils.errors import CredError
 
 
@@ -21,14 +21,23 @@ def add_parser(commands: Any) -> None:
 
 
 def init(args: argparse.Namespace) -> int:
-    from cred_pipeline.runtime.renewal import write_origins
+    import nbformat
+
+    from cred_pipeline.runtime.renewal import shipped_notebooks, write_origins
 
     if args.folder.resolve().is_relative_to(bundled_folder() / "data"):
         raise CredError(f"{args.folder} lies inside the data that would be copied. Choose another folder.")
     with new_folder(args.folder) as draft:
-        for name in ("notebooks", "data"):
-            skipped = shutil.ignore_patterns(".*", "__pycache__", "*-output")
-            shutil.copytree(bundled_folder() / name, draft / name, ignore=skipped, copy_function=shutil.copyfile)
+        shutil.copytree(bundled_folder() / "data", draft / "data", ignore=_skipped, copy_function=shutil.copyfile)
+        for name, notebook in shipped_notebooks().items():
+            write_file(draft / "notebooks" / name, nbformat.writes(notebook) + "\n")
         write_origins(draft / "notebooks")
     print(f"Wrote {args.folder}. Go there and run `cred run`.")
     return 0
+
+
+def _skipped(folder: str, names: list[str]) -> set[str]:
+    """What a run leaves, and what a folder's own .gitignore keeps private, such as fetched papers."""
+    listed = Path(folder, ".gitignore")
+    private = [line.strip("/") for line in read_text(listed).splitlines()] if listed.is_file() else []
+    return shutil.ignore_patterns(".*", "__pycache__", "*-output", "build", "kept", *private)(folder, names)

@@ -4,13 +4,18 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cred_pipeline.runtime.bundled import bundled_folder
 from cred_pipeline.runtime.files import write_file
 from cred_utils.errors import CredError, NotReady
+
+if TYPE_CHECKING:
+    from cred_pipeline.study import Study
 
 
 def add_parser(commands: Any) -> None:
@@ -21,6 +26,9 @@ def add_parser(commands: Any) -> None:
     add_study_option(parser)
     parser.add_argument(
         "-p", nargs=2, action="append", default=[], dest="parameters", metavar=("NAME", "VALUE"), help="set a parameter"
+    )
+    parser.add_argument(
+        "--save", action="store_true", help="in a checkout: run both studies and save the outputs in notebooks/"
     )
     parser.set_defaults(handler=run)
 
@@ -44,20 +52,71 @@ def study_file(args: argparse.Namespace) -> Path:
 
 
 def run(args: argparse.Namespace) -> int:
-    from filelock import FileLock, Timeout
-
-    from cred_pipeline.benchmark.results import refresh_leaderboard
-    from cred_pipeline.report.site import build_site, record_page
-    from cred_pipeline.runtime.notebooks import assign_parameters, defaults, execute
-    from cred_pipeline.runtime.versions import software_versions
+    from cred_pipeline.report.site import build_site
+    from cred_pipeline.runtime.notebooks import assign_parameters
     from cred_pipeline.study import load_study
 
-    path = study_file(args)
-    study = load_study(path)
-    notebooks = _choose(path, args.notebooks)
+    study = load_study(study_file(args))
+    notebooks = _choose(study.file, args.notebooks)
     parameters = assign_parameters(notebooks, dict(args.parameters))
+    if args.save and (args.notebooks or args.parameters or study.file != bundled_folder() / "data" / "study.yml"):
+        raise CredError("--save runs every notebook of a checkout as it stands. It takes no other study or parameter.")
     if any(notebook.stem == "03_run_detectors" for notebook in notebooks):
         study.require_runnable()  # before an earlier notebook replaces a table
+    with _locked(study) as versions:
+        if args.save:
+            index = _run_and_save(notebooks, study, versions)
+        else:
+            try:
+                for notebook in notebooks:
+                    _execute(notebook, study, parameters[notebook], required=bool(args.notebooks))
+            except CredError:
+                if (study.build / "site").is_dir():
+                    build_site(study)  # which takes down what has gone stale
+                raise
+            _refresh_leaderboards(study)
+            index = build_site(study)
+    print(f"Figures: {study.figures}\nTables:  {study.derived}\nSite:    {index}")
+    return 0
+
+
+def _run_and_save(notebooks: list[Path], bundled: "Study", versions: dict[str, str]) -> Path:
+    """The run of a checkout: the analysis notebooks show the study of real papers, and the rest the bundled one."""
+    from cred_pipeline.benchmark.results import load_results
+    from cred_pipeline.report import saved, site
+    from cred_pipeline.study import load_study
+    from cred_utils.analysis import recall
+
+    real = load_study(bundled.folder / "real" / "study.yml")
+    studies = {notebook: real if notebook.name.startswith(site.ANALYSES) else bundled for notebook in notebooks}
+    with _locked(real):
+        finished = []
+        try:
+            for notebook, study in studies.items():
+                if saved.is_unchanged(notebook, study, versions):
+                    print(f"{notebook.stem} is unchanged", file=sys.stderr)
+                    finished.append(notebook)
+                elif _execute(notebook, study, {}, required=False):
+                    finished.append(notebook)
+                saved.save_outputs(notebook, study, tables_only=study is real)
+        except CredError:
+            site.build_site(bundled, real)  # which takes down what has gone stale
+            raise
+        with suppress(NotReady):  # notebook 05 writes this table, and it has run on the other study
+            bundled.write_table("leaderboard", recall.leaderboard(load_results(bundled))[recall.LEADERBOARD])
+        _refresh_leaderboards(bundled)
+        for notebook in finished:
+            saved.remember(notebook, studies[notebook], versions)
+        return site.build_site(bundled, real)
+
+
+@contextmanager
+def _locked(study: "Study") -> Iterator[dict[str, str]]:
+    """Wait until no other run uses the study, and record the software's versions, which this yields."""
+    from filelock import FileLock, Timeout
+
+    from cred_pipeline.runtime.versions import software_versions
+
     lock = FileLock(study.build / "run.lock")
     try:
         lock.acquire(timeout=0)
@@ -65,30 +124,39 @@ def run(args: argparse.Namespace) -> int:
     except Timeout:
         print("Waiting for another run of this study to end.", file=sys.stderr)
     with lock:
-        began = datetime.now(UTC).strftime("%Y-%m-%dT%H%M%SZ")
-        write_file(study.build / "versions" / f"{began}.json", json.dumps(software_versions(study.rscript), indent=1))
-        for notebook in notebooks:
-            own = parameters[notebook]
-            if "study_file" in defaults(notebook):
-                own = {**own, "study_file": os.path.relpath(path, notebook.parent)}
-            try:
-                execute(notebook, study.build / "notebooks" / notebook.name, own)
-            except CredError as reason:
-                if args.notebooks or not isinstance(reason, NotReady):
-                    if (study.build / "site").is_dir():
-                        build_site(study)  # which takes down what has gone stale
-                    raise
-                print(reason, file=sys.stderr)
-            else:
-                record_page(study, notebook.stem)
-                print(f"{notebook.stem} done", file=sys.stderr)
-        try:
-            refresh_leaderboard(study)
-        except CredError as reason:
-            print(f"The site has no leaderboard. {reason}", file=sys.stderr)
-        index = build_site(study)
-    print(f"Figures: {study.figures}\nTables:  {study.derived}\nSite:    {index}")
-    return 0
+        began, versions = datetime.now(UTC).strftime("%Y-%m-%dT%H%M%SZ"), software_versions(study.rscript)
+        write_file(study.build / "versions" / f"{began}.json", json.dumps(versions, indent=1))
+        yield versions
+
+
+def _execute(notebook: Path, study: "Study", parameters: dict[str, Any], *, required: bool) -> bool:
+    """Whether the notebook finished. Unless it is `required`, one that lacks something is passed over."""
+    from cred_pipeline.report.site import record_page
+    from cred_pipeline.runtime.notebooks import defaults, execute
+
+    if "study_file" in defaults(notebook):
+        parameters = {**parameters, "study_file": os.path.relpath(study.file, notebook.parent)}
+    try:
+        execute(notebook, study.build / "notebooks" / notebook.name, parameters)
+    except CredError as reason:
+        if required or not isinstance(reason, NotReady):
+            raise
+        print(reason, file=sys.stderr)
+        return False
+    record_page(study, notebook.stem)
+    print(f"{notebook.stem} done", file=sys.stderr)
+    return True
+
+
+def _refresh_leaderboards(study: "Study") -> None:
+    from cred_pipeline.adjudication.results import refresh_defect_leaderboard
+    from cred_pipeline.benchmark.results import refresh_leaderboard
+
+    try:
+        refresh_leaderboard(study)
+        refresh_defect_leaderboard(study)
+    except CredError as reason:
+        print(f"The site has no leaderboard. {reason}", file=sys.stderr)
 
 
 def _choose(study_file: Path, stems: list[str]) -> list[Path]:

@@ -45,7 +45,12 @@ def read_notebook(path: Path) -> NotebookNode:
 
 
 def shipped_notebooks() -> dict[str, NotebookNode]:
-    return {path.name: read_notebook(path) for path in sorted((bundled_folder() / "notebooks").glob("*.ipynb"))}
+    """The notebooks as a project gets them: without our outputs, and all on the project's own study."""
+    notebooks = {path.name: read_notebook(path) for path in sorted((bundled_folder() / "notebooks").glob("*.ipynb"))}
+    for cell in (cell for each in notebooks.values() for cell in each.cells if cell.cell_type == "code"):
+        cell.outputs, cell.execution_count = [], None
+        cell.source = cell.source.replace('study_file = "../data/real/study.yml"', 'study_file = "../data/study.yml"')
+    return notebooks
 
 
 def origin_of(notebook: NotebookNode) -> Origin:

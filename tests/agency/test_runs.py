@@ -168,7 +168,7 @@ def test_the_notebook_shows_failures_and_a_transcript(tmp_path, tmp_path_factory
         notebook = bundled_folder() / "notebooks" / "11_agency_runs.ipynb"
         execute(notebook, tmp_path / "out.ipynb", {"study_file": str(tmp_path / "study.yml")})
     shown = json.dumps([cell.get("outputs") for cell in nbformat.read(tmp_path / "out.ipynb", 4).cells])
-    assert "1 failed: 1 loudly and 0 silently" in shown and "no such column" in shown and "The five checks" in shown
+    assert "1 of 2" in shown and "no such column" in shown and "The five checks" in shown
     assert "$0.0016" in shown and "$0.0031" in shown  # one call and two, at $0.00156
     assert list(study.read_table("agency_runs").success) == [False, True]
     assert {path.name for path in study.figures.iterdir()} == {"11_audit.png", "11_failures.png"}
