@@ -9,8 +9,6 @@ def test_the_rates_are_drawn_only_if_a_paper_has_a_finding(tmp_path):
     assert not notebooks.run("10", study).subtitles
 
     small_package(tmp_path / "papers/broken", **{"code/01_run.py": "def (\n"})
-    shown = notebooks.run("10", study, draw=True)
-    assert list(shown.subtitles) == ["10_corpus_rates"] and "broken" in shown.prose
-    assert list(notebooks.run("10", study, configurations=["rules"]).subtitles) == [
-        "10_corpus_rates_configurations-rules"
-    ]
+    shown = notebooks.run("10", study, draw=True, run_code=True)
+    assert [path.stem for path in study.figures.iterdir()] == ["10_corpus_rates_run_code-True"]
+    assert "broken" in shown.prose and "sound" not in shown.prose
