@@ -67,7 +67,8 @@ def two_sided_p(t: Range, df: float | None = None) -> Range:
 
 
 def printed_p(p: Statistic) -> Range:
-    if p.relation == "<":
+    """A bound of zero, as in p < 0.00, can only mean a p-value that rounds to zero."""
+    if p.relation == "<" and p.number.value:
         return Range(0, float(p.number))
     if p.relation == ">":
         return Range(float(p.number), 1)

@@ -81,6 +81,7 @@ def test_a_sentence_that_contradicts_itself_is_found(run, text, shown):
         "Column (2) shows a fall of 34.6 points (SE = 6.1).",
         "Column (2) shows a fall of 0.346 ($t = 5.64$, $N = 5{,}400$).",
         "The effect is 0.50 (SE = 0.30, $p = 0.048$).",
+        r"The groups differ ($F(12, 900) = 4.10$, $p \leq 0.00$).",
         "Columns (1) and (2) end at $-0.346$ (SE = 0.061).",
         "Column (1) gives 0.172, against $-0.346$ (SE = 0.061) with controls.",
     ],
