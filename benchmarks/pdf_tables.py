@@ -19,7 +19,8 @@ from cred_pipeline.package.files import Package, read_package
 from cred_pipeline.package.source import Source
 from cred_pipeline.package.tables import paper_tables
 from cred_pipeline.rbd.cells import values
-from cred_pipeline.rbd.compare import Difference, compare_tables
+from cred_pipeline.rbd.compare import compare_tables
+from cred_pipeline.rbd.verdicts import Difference
 
 
 def pair(cell: Difference) -> tuple[str, ...]:

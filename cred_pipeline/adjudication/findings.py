@@ -16,7 +16,8 @@ from cred_pipeline.benchmark.instances import load_instances
 from cred_pipeline.benchmark.results import refresh_scores
 from cred_pipeline.benchmark.runs import load_runs
 from cred_pipeline.benchmark.tables import score_runs
-from cred_pipeline.study import RuleConfiguration, Study
+from cred_pipeline.study import Study
+from cred_pipeline.study.configurations import RuleConfiguration
 from cred_utils.analysis.results import count
 from cred_utils.codebook import Finding
 from cred_utils.errors import CredError, suggest

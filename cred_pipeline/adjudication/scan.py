@@ -17,10 +17,17 @@ from cred_pipeline.benchmark.tables import finding_id
 from cred_pipeline.checks.rules import visible_texts
 from cred_pipeline.package.files import open_package
 from cred_pipeline.rbd.gate import not_run
-from cred_pipeline.review.ask import Job, Review, review_all
+from cred_pipeline.review.ask import Job, review_all
+from cred_pipeline.review.result import Review
 from cred_pipeline.runtime.files import write_file
-from cred_pipeline.study import ModelConfiguration, RuleConfiguration, Study
-from cred_pipeline.study.configurations import REMOVED, CommandConfiguration, ImportedConfiguration
+from cred_pipeline.study import Study
+from cred_pipeline.study.configurations import (
+    REMOVED,
+    CommandConfiguration,
+    ImportedConfiguration,
+    ModelConfiguration,
+    RuleConfiguration,
+)
 from cred_utils.errors import CredError, NotReady, choose
 
 _FINDING_COLUMNS = ["package", "configuration", "finding", "chapter", "code", "severity", "confidence", "file", "line"]

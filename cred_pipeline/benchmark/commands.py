@@ -16,7 +16,7 @@ from joblib import cpu_count
 
 from cred_pipeline.benchmark.outside import read_findings
 from cred_pipeline.models.workspace import write_workspace
-from cred_pipeline.review.ask import Review
+from cred_pipeline.review.result import Review
 from cred_pipeline.runtime import sandbox
 from cred_pipeline.runtime.files import is_inside, read_text
 from cred_pipeline.runtime.interpreters import find_r

@@ -11,7 +11,7 @@ import pandas as pd
 from cred_pipeline.benchmark.instances import Instance
 from cred_pipeline.benchmark.outside import read_findings
 from cred_pipeline.models.workspace import write_workspace
-from cred_pipeline.review.ask import Review
+from cred_pipeline.review.result import Review
 from cred_pipeline.runtime.sheets import Sheet, read_sheet
 from cred_pipeline.runtime.store import digest
 from cred_pipeline.study import Study

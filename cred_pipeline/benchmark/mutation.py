@@ -14,8 +14,8 @@ from cred_pipeline.package.numbers import Number
 from cred_pipeline.package.prose import sentences
 from cred_pipeline.package.source import Source
 from cred_pipeline.package.tables import paper_tables
-from cred_pipeline.rbd.compare import new_version
 from cred_pipeline.rbd.record import Record
+from cred_pipeline.rbd.versions import new_version
 from cred_utils.errors import CredError, suggest
 from cred_utils.matcher import Edit
 

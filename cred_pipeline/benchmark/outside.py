@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from cred_pipeline.review.ask import Review
 from cred_pipeline.review.replies import read_reply
+from cred_pipeline.review.result import Review
 from cred_utils.codebook import Codebook
 
 # These get a finding past the reader of a model's reply, and are then taken out again.

@@ -14,9 +14,11 @@ from cred_pipeline.benchmark.imported import imported_reviews
 from cred_pipeline.benchmark.instances import Instance
 from cred_pipeline.checks import rules
 from cred_pipeline.models.prices import Usage
-from cred_pipeline.package.files import Package, list_files
+from cred_pipeline.package.files import Package
+from cred_pipeline.package.folder import list_files
 from cred_pipeline.rbd.record import Record
-from cred_pipeline.review.ask import Job, Review, review_all
+from cred_pipeline.review.ask import Job, review_all
+from cred_pipeline.review.result import Review
 from cred_pipeline.review.task import Task
 from cred_pipeline.runtime.files import read_text, write_file
 from cred_pipeline.runtime.store import Store, digest

@@ -14,7 +14,7 @@ from cred_pipeline.benchmark.instances import Instance
 from cred_pipeline.benchmark.runs import DetectorRun, task_of
 from cred_pipeline.benchmark.scoring import Scorer
 from cred_pipeline.checks.merge import spot
-from cred_pipeline.review.ask import Review
+from cred_pipeline.review.result import Review
 from cred_pipeline.runtime.files import write_file
 from cred_pipeline.runtime.store import digest
 from cred_pipeline.study import Study

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from cred_pipeline.models.spec import ModelSpec
-from cred_pipeline.package.files import list_files
+from cred_pipeline.package.folder import list_files
 from cred_pipeline.runtime.store import Store, digest
 from cred_pipeline.study.configurations import RuleConfiguration
 from cred_utils.errors import CredError

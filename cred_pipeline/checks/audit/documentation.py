@@ -7,8 +7,9 @@ from posixpath import basename, splitext
 from cred_pipeline.checks.audit.code import README, Code
 from cred_pipeline.checks.audit.facts import Fact, some
 from cred_pipeline.package.code import parse
-from cred_pipeline.package.files import MAX_TEXT_BYTES, Package
-from cred_pipeline.package.folder import UNREAD
+from cred_pipeline.package.extract import UNREAD
+from cred_pipeline.package.files import Package
+from cred_pipeline.package.folder import MAX_TEXT_BYTES
 from cred_pipeline.package.source import Source
 from cred_pipeline.rbd.environment import _DISTRIBUTIONS, used_libraries
 from cred_pipeline.runtime.files import read_text

@@ -12,7 +12,8 @@ from cred_pipeline.checks.audit.code import Code
 from cred_pipeline.checks.audit.facts import Fact, some
 from cred_pipeline.package.code import HOLE, Node, Program, parse, string_literals
 from cred_pipeline.package.code.program import as_items
-from cred_pipeline.package.files import Package, list_files
+from cred_pipeline.package.files import Package
+from cred_pipeline.package.folder import list_files
 from cred_pipeline.package.tables import paper_tables
 
 _READS = re.compile(r"(?:st_|f|q)?read(?!line$)[\w.]*|load|loadtxt|genfromtxt|vroom|import|source")

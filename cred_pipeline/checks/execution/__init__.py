@@ -6,7 +6,7 @@ from cred_pipeline.checks.places import table_place
 from cred_pipeline.checks.result import CheckResult, NotChecked
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.tables import paper_tables
-from cred_pipeline.rbd.compare import counterpart
+from cred_pipeline.rbd.align import counterpart
 from cred_pipeline.rbd.record import Record
 
 __all__ = ["check"]

@@ -8,8 +8,8 @@ from cred_pipeline.checks.result import CONFIDENCE, DifferingCell
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.source import Source
 from cred_pipeline.rbd.causes import error_lines
-from cred_pipeline.rbd.compare import TableVerdict
 from cred_pipeline.rbd.record import RECORD_FILE, Record, describe_cell, describe_table
+from cred_pipeline.rbd.verdicts import TableVerdict
 from cred_utils.codebook import Finding, Place
 from cred_utils.matcher import MAX_QUOTE
 

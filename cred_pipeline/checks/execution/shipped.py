@@ -10,8 +10,9 @@ from cred_pipeline.package.files import Package
 from cred_pipeline.package.numbers import Number
 from cred_pipeline.package.prose import sentences
 from cred_pipeline.package.tables import Cell, Table, source_tables
-from cred_pipeline.rbd.align import Alignment, key
-from cred_pipeline.rbd.compare import table_name
+from cred_pipeline.rbd.align import Alignment
+from cred_pipeline.rbd.cells import key
+from cred_pipeline.rbd.verdicts import table_name
 from cred_utils.codebook import Finding
 
 Pair = tuple[Cell, Cell]  # the paper's cell and the file's

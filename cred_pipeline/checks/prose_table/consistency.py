@@ -11,7 +11,7 @@ from cred_pipeline.checks.prose_table.from_text import Quote, free_numbers
 from cred_pipeline.checks.prose_table.statistics import MIXED_INFERENCE, OTHER_INFERENCE, UNKNOWN
 from cred_pipeline.checks.result import CONFIDENCE
 from cred_pipeline.package.tables import Table
-from cred_pipeline.rbd.compare import table_name
+from cred_pipeline.rbd.verdicts import table_name
 from cred_utils.codebook import Finding
 
 SCALES = (0, 2, -2, 3, -3)  # powers of ten: a share as a percentage, or a count in thousands

@@ -11,7 +11,7 @@ from cred_pipeline.checks.prose_table.references import Reference
 from cred_pipeline.checks.prose_table.statistics import OTHER_INFERENCE, UNKNOWN
 from cred_pipeline.checks.result import CONFIDENCE
 from cred_pipeline.package.numbers import Number
-from cred_pipeline.rbd.compare import table_name
+from cred_pipeline.rbd.verdicts import table_name
 from cred_utils.codebook import Finding
 
 # Significant digits that a number needs before it points to a cell: of a table, or of a named column or panel.
