@@ -16,10 +16,11 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from cred_pipeline.runtime.files import read_text, write_file
-from cred_utils.errors import CredError, suggest
+from cred_utils.errors import CredError
 
 Rows = list[tuple[int, list[str]]]
 
+_NARROWEST, _WIDEST = 12, 70  # a column in characters: room to type in, yet several fit on a screen
 # What a spreadsheet turns into a formula, a number or a date on opening a CSV file. An apostrophe in front stops it.
 _CONVERTED = re.compile(r"'*(?:\s*[=+\-@]|\d[\d\-/.,:eE ]*$)")
 # Put after a text file's last row. An open quotation mark swallows it, along with the rows in between.
@@ -75,11 +76,11 @@ def _number(text: str, mark: str, whole: bool) -> float | None:
     return None if whole and not value.is_integer() else value
 
 
-def read_sheet(path: Path, *, required: Sequence[str], optional: Sequence[str] | None = None) -> Sheet:
+def read_sheet(path: Path, *, required: Sequence[str]) -> Sheet:
     """Read the table whose header names the `required` columns, in any letter case and order.
 
-    Rows above the header, blank rows and repeats of the header are skipped. If `optional` is given, a column that
-    is in neither list is refused. A workbook must hold one such table, on whichever worksheet.
+    Rows above the header, blank rows and repeats of the header are skipped. A workbook must hold one such table, on
+    whichever worksheet.
     """
     found = []
     nearest: set[str] = set()
@@ -98,21 +99,19 @@ def read_sheet(path: Path, *, required: Sequence[str], optional: Sequence[str] |
     separator, rows = max(found, key=lambda reading: len(reading[1][0][1]))
     if separator and (last := rows.pop())[1] != [_END]:
         raise CredError(f"{path}, row {last[0]}: a quotation mark is never closed.")
-    return Sheet(path, _table(path, rows, None if optional is None else [*required, *optional]), separator)
+    return Sheet(path, _table(path, rows), separator)
 
 
 def _name(cell: str) -> str:
     return re.sub(r"[\s_-]+", "_", cell.strip().lower())
 
 
-def _table(path: Path, rows: Rows, known: list[str] | None) -> pd.DataFrame:
+def _table(path: Path, rows: Rows) -> pd.DataFrame:
     top, names = rows[0][0], [_name(cell) for cell in rows[0][1]]
     columns = [name for name in names if name]
     for name in columns:
         if columns.count(name) > 1:
             raise CredError(f"{path}, row {top}: the column '{name}' appears twice. Keep one.")
-        if known is not None and name not in known:
-            raise CredError(f"{path}, row {top}: unknown column '{name}'. {suggest(name, known)}")
     body = {}
     for number, cells in rows[1:]:
         if not any(cells) or [_name(cell) for cell in cells] == names:
@@ -121,10 +120,6 @@ def _table(path: Path, rows: Rows, known: list[str] | None) -> pd.DataFrame:
             fix = "Name the column, or put quotation marks around text that holds the separator."
             raise CredError(f"{path}, row {number}: a cell lies beyond the last column. {fix}")
         cells = cells + [""] * (len(names) - len(cells))
-        for position, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
-            is_row_number = position == 1 and cell.isdecimal()  # as R and pandas write them
-            if known is not None and cell and not name and not is_row_number:
-                raise CredError(f"{path}, row {number}: column {position} holds '{cell[:40]}' and has no name.")
         body[number] = [cell for name, cell in zip(names, cells, strict=False) if name]
     return pd.DataFrame(list(body.values()), index=pd.Index(list(body), name="row"), columns=columns, dtype=str)
 
@@ -186,7 +181,7 @@ def _workbook(rows: list[list[object]], choices: dict[str, Sequence[str]]) -> by
             if isinstance(value, str) and value:
                 cell.data_type, cell.number_format = "s", "@"
         letter = cell.column_letter
-        page.column_dimensions[letter].width = min(70, max(12, *(len(str(value)) + 2 for value in values)))
+        page.column_dimensions[letter].width = min(_WIDEST, max(_NARROWEST, *(len(str(each)) + 2 for each in values)))
         if options := choices.get(str(values[0])):
             rule = DataValidation(type="list", formula1=f'"{",".join(options)}"', sqref=f"{letter}2:{letter}{row + 1}")
             page.add_data_validation(rule)

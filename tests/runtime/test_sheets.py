@@ -5,9 +5,9 @@ from cred_pipeline.runtime.sheets import read_sheet, write_sheet
 from cred_utils.errors import CredError
 
 
-def read(tmp_path, text, encoding="utf-8", **options):
+def read(tmp_path, text, encoding="utf-8"):
     (path := tmp_path / "sheet.csv").write_bytes(text.encode(encoding))
-    return read_sheet(path, required=["id", "cost_usd"], **options)
+    return read_sheet(path, required=["id", "cost_usd"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -49,21 +49,17 @@ def test_the_column_settles_the_decimal_mark(tmp_path, cells, whole, values):
         ('id,cost_usd\n"a,1\nb,2', "row 2.*never closed"),
         ("id,cost\na,1", "Missing: cost_usd"),
         ("id,cost_usd,ID\na,1,b", "appears twice"),
-        ("id,cost_usd,notes\na,1,b", "Did you mean 'note'"),
         ("", "no header row"),
     ],
 )
 def test_an_unclear_sheet_is_refused(tmp_path, text, message):
     with pytest.raises(CredError, match=message):
-        read(tmp_path, text, optional=["note"]).numbers("cost_usd")
+        read(tmp_path, text).numbers("cost_usd")
 
 
-def test_text_under_a_blank_header_is_refused_and_row_numbers_are_not(tmp_path):
+def test_row_numbers_and_empty_columns_are_skipped(tmp_path):
     (tmp_path / "a.csv").write_text(",id,,label\n0,a,,valid\n1,b,,valid\n")
-    assert list(read_sheet(tmp_path / "a.csv", required=["id", "label"], optional=[]).cells.id) == ["a", "b"]
-    (tmp_path / "b.csv").write_text("id,,label\na,,valid\nb,ask the author,valid\n")
-    with pytest.raises(CredError, match="row 3: column 2 holds 'ask the author' and has no name"):
-        read_sheet(tmp_path / "b.csv", required=["id", "label"], optional=[])
+    assert list(read_sheet(tmp_path / "a.csv", required=["id", "label"]).cells.id) == ["a", "b"]
 
 
 def test_dollars_are_numbers_and_other_currencies_are_not(tmp_path):
