@@ -126,7 +126,12 @@ def call(spec: ModelSpec, request: Request, budget: Budget) -> Reply:
 
 
 def _claude(spec: ModelSpec, request: Request) -> tuple[list[str], dict[str, str]]:
-    tools = "Bash,Read,Write,Edit" if request.shell else "Read,Grep,Glob" if request.files else ""
+    if request.shell:
+        tools = "Bash,Read,Write,Edit"
+    elif request.files:
+        tools = "Read,Grep,Glob"
+    else:
+        tools = ""
     line = ["--print", "--model", spec.model, "--output-format", "stream-json", "--verbose", "--tools", tools]
     line += ["--no-session-persistence", "--safe-mode", "--restricted", "--strict-mcp-config"]
     line += ["--disable-slash-commands", "--permission-mode", "dontAsk"]

@@ -250,7 +250,12 @@ def _readings(typed: str, is_unescaped: bool) -> list[str]:
         return [_clean(typed)]
     escaped, mixed = _unescape(typed, commands=False), _unescape(typed)
     bare, as_typed = _unescape(typed, row_ends=True), _unescape(typed, row_ends=True, controls=False)
-    likeliest = escaped if not is_unescaped else mixed if re.search(r"\\\\[A-Za-z%]", typed) else bare
+    if not is_unescaped:
+        likeliest = escaped
+    elif re.search(r"\\\\[A-Za-z%]", typed):
+        likeliest = mixed
+    else:
+        likeliest = bare
     return list(dict.fromkeys([likeliest, mixed, bare, escaped, as_typed, _clean(typed)]))
 
 

@@ -10,6 +10,8 @@ from cred_utils.bootstrap.inputs import Array
 from cred_utils.bootstrap.replicates import Absorbed, Replicates, ScoreMap
 
 _FEW = 8  # effective clusters. Below this, and half the actual number, a contrast rests on few of them.
+# Two statistics tie if rounding error could explain their difference. That allowance stays within these bounds.
+_TIGHTEST_TIE, _LOOSEST_TIE = 1e-9, 1e-5
 
 
 class Contrast:
@@ -61,7 +63,7 @@ class Contrast:
         self.w = self.whitening @ self.axes
         self.axis_leverage = leverage
         self.leverage = (self.whitening @ leverage.reshape(len(rows), -1)).reshape(leverage.shape)
-        self.tolerance = min(max(1e-9, fit.noise / singular[-1]), 1e-5)  # within which two statistics tie
+        self.tolerance = min(max(_TIGHTEST_TIE, fit.noise / singular[-1]), _LOOSEST_TIE)
         self.order = self._order(rows, scores, shares)
 
     def _order(self, rows: Array, scores: Array, shares: Array) -> Array:
