@@ -21,6 +21,7 @@ from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.package.files import read_package
 from cred_pipeline.package.source import Source
 from cred_pipeline.review.masking import mask
+from cred_pipeline.review.prompt import strict_object
 from cred_pipeline.runtime.store import digest
 from cred_pipeline.study import Study
 from cred_utils.codebook import SEVERITIES
@@ -115,20 +116,17 @@ def _request(study: Study, texts: dict[str, str]) -> Request:
 
 
 def _schema(codes: list[str]) -> dict[str, Any]:
-    def closed(**fields: dict[str, Any]) -> dict[str, Any]:
-        return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-
     text = {"type": "string"}
-    error = closed(
+    error = strict_object(
         file=text,
         before=text,
         after=text,
         code={"type": "string", "enum": codes},
         severity={"type": "string", "enum": list(SEVERITIES)},
         description=text,
-        counterpart={"anyOf": [closed(file=text, quote=text), {"type": "null"}]},
+        counterpart={"anyOf": [strict_object(file=text, quote=text), {"type": "null"}]},
     )
-    return closed(errors={"type": "array", "items": error})
+    return strict_object(errors={"type": "array", "items": error})
 
 
 def _ask(models: Models, spec: ModelSpec, request: Request) -> Reply | None:

@@ -25,11 +25,11 @@ from cred_pipeline.study.configurations import (
     RuleConfiguration,
 )
 from cred_pipeline.study.inputs import hash_paths
+from cred_utils.analysis.results import RUN
 from cred_utils.codebook import Finding
 from cred_utils.matcher import PROTOCOLS
 
 FORMAT = 1
-_RUN = ["configuration", "host", "arm", "replicate"]
 _COLUMNS = {
     "configurations": [
         "configuration",
@@ -47,12 +47,12 @@ _COLUMNS = {
         "identity",
         "cost_estimated",
     ],
-    "runs": [*_RUN, "status", "n_findings", "input_tokens", "cached_tokens", "output_tokens", "cost_usd", "n_errors"],
+    "runs": [*RUN, "status", "n_findings", "input_tokens", "cached_tokens", "output_tokens", "cost_usd", "n_errors"],
     "credits": [
-        *_RUN,
+        *RUN,
         *["error", "protocol", "detected", "attributed", "rule", "found_chapter", "finding", "other_side_only"],
     ],
-    "findings": [*_RUN, "finding", "rank", "chapter", "code", "severity", "confidence", "located", "place"],
+    "findings": [*RUN, "finding", "rank", "chapter", "code", "severity", "confidence", "located", "place"],
 }
 Row = dict[str, Any]
 
@@ -79,7 +79,7 @@ def score_runs(study: Study, instances: list[Instance], runs: list[DetectorRun])
         texts = instance.texts(study)
         scorer = Scorer(instance, texts)
         for run in by_instance[instance.host, instance.arm]:
-            key = {name: getattr(run, name) for name in _RUN}
+            key = {name: getattr(run, name) for name in RUN}
             rows["runs"].append(key | _run_row(run) | {"n_errors": len(instance.errors)})
             rows["credits"] += [key | row for row in _credit_rows(run, key, scorer)]
             if run.configuration not in baselines:

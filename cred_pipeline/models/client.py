@@ -106,7 +106,7 @@ class Models:
 
     def stored(self, spec: ModelSpec, request: Request) -> Reply | None:
         """The reply that is already there, with its cost. One that a limit cut short lapses when that is raised."""
-        reply = self._find(spec, request)
+        reply = self.find(spec, request)
         if reply and spec.route == "offline" and self.budget.prices.stated(spec):
             given = sum(count_tokens(message.text) for message in request.with_files_inline())
             usage = Usage(input_tokens=given, output_tokens=count_tokens(reply.text))
@@ -114,9 +114,10 @@ class Models:
         return reply and self._priced(spec, reply)
 
     def has(self, spec: ModelSpec, request: Request) -> bool:
-        return self._find(spec, request) is not None
+        return self.find(spec, request) is not None
 
-    def _find(self, spec: ModelSpec, request: Request) -> Reply | None:
+    def find(self, spec: ModelSpec, request: Request) -> Reply | None:
+        """The stored reply, without its cost."""
         if spec.route == "offline":
             return offline.stored_reply(offline.replies_folder(self.study_folder, spec), request)
         return StoredReplies(self.store).find(spec, request)
@@ -159,7 +160,7 @@ def open_models(planned: Iterable[tuple[ModelSpec, Request]], access: ModelAcces
     for spec, request in dict.fromkeys(planned):
         if spec.route == "offline":
             offline_specs[spec] = None
-        elif (reply := models._find(spec, request)) is None:
+        elif (reply := models.find(spec, request)) is None:
             pending.setdefault(spec, []).append(_likely_usage(spec, request))
         else:
             versions[spec] = reply.harness_version

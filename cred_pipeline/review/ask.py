@@ -43,11 +43,6 @@ class _Work(NamedTuple):
     best_effort: bool
 
 
-def review_request(package: Package, record: str, replicate: int = 1) -> Request:
-    """The quick review's request. Its `id` names the offline request and reply."""
-    return make_plan(view_of(package, record, Task()), Task(), replicate).requests[0]
-
-
 def review_all(jobs: Iterable[Job], access: ModelAccess, *, progress: Progress | None = None) -> list[Review | None]:
     """A review for each job, in order. `progress` is told of each request before it is sent.
 

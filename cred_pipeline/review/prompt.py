@@ -82,8 +82,6 @@ each error once, the most certain first, and at most 10. Each finding has these 
 
 {FIELDS}
 {ESCAPES}"""
-TEXT = fill(TEMPLATE, codebook.Codebook())
-SCHEMA = schema(codebook.Codebook())
 
 
 def own(instruction: str) -> str:

@@ -7,8 +7,10 @@ from cred_pipeline.models import offline, sdk
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.package.files import read_package
 from cred_pipeline.review import prompt
-from cred_pipeline.review.ask import Job, review_all, review_request
+from cred_pipeline.review.ask import Job, review_all
+from cred_pipeline.review.plan import make_plan
 from cred_pipeline.review.task import Task
+from cred_pipeline.review.view import view_of
 from cred_pipeline.runtime.store import digest
 from cred_utils import codebook
 from cred_utils.errors import CredError
@@ -17,6 +19,7 @@ from tests.packages import document, write_package
 
 FINDING = {"quote": "rose by 0.41", "file": "main.tex", "line": 9, "chapter": "PTI", "code": "PTI-NUM"}
 FINDING |= {"rationale": "The cell has 0.14.", "severity": "moderate", "confidence": 90, "counterpart": None}
+SCHEMA = prompt.schema(codebook.Codebook())
 REPLY = json.dumps({"findings": [FINDING]})
 OFFLINE = ModelSpec(name="reader", model="m", route="offline", replies="recorded")
 
@@ -30,12 +33,13 @@ def package(tmp_path):
 
 def test_the_prompt_changes_only_with_its_version():
     # Recorded replies are tied to the version. If the text has to change, raise it and record them again.
-    assert (prompt.VERSION, digest(prompt.TEXT, prompt.SCHEMA)) == ("p1+0.92-r1", "902a011bfb4d9cf21f3508b0b2d9a11b")
+    text = prompt.fill(prompt.TEMPLATE, codebook.Codebook())
+    assert (prompt.VERSION, digest(text, SCHEMA)) == ("p1+0.92-r1", "902a011bfb4d9cf21f3508b0b2d9a11b")
 
 
 def test_the_schema_describes_a_finding():
-    jsonschema.validate(json.loads(REPLY), prompt.SCHEMA)
-    assert prompt.SCHEMA["properties"]["findings"]["items"]["required"] == list(vars(codebook.Finding(**FINDING)))
+    jsonschema.validate(json.loads(REPLY), SCHEMA)
+    assert SCHEMA["properties"]["findings"]["items"]["required"] == list(vars(codebook.Finding(**FINDING)))
 
 
 def test_a_review_has_located_findings_and_a_cost(tmp_path, package, capsys):
@@ -79,7 +83,7 @@ def test_an_offline_workspace_holds_only_the_sources_and_the_record(tmp_path, pa
     paths = list((folder / "workspace").rglob("*"))
     assert {path.name for path in paths} == {"paper.tex", "code", "a.R", "REPRODUCTION_RECORD.txt"}
     assert len({path.stat().st_mtime for path in paths}) == 1
-    assert folder.name == review_request(read_package(package), "").id
+    assert folder.name == make_plan(view_of(read_package(package), "", Task()), Task(), 1).requests[0].id
     assert "host-arm-A" not in (folder / "request.json").read_text()
 
 

@@ -5,9 +5,10 @@ import pytest
 
 from cred_pipeline.package.files import read_package
 from cred_pipeline.rbd.record import RECORD_FILE
-from cred_pipeline.review.ask import Job, review_all, review_request
+from cred_pipeline.review.ask import Job, review_all
 from cred_pipeline.review.masking import mask
 from cred_pipeline.review.parts import divide
+from cred_pipeline.review.plan import make_plan
 from cred_pipeline.review.task import Task
 from cred_pipeline.review.view import view_of
 from cred_utils.codebook import Place
@@ -62,7 +63,7 @@ def test_a_quote_of_masked_and_condensed_code_gets_its_real_text_and_line(tmp_pa
 
 def test_a_reply_from_before_masking_still_counts(tmp_path):
     package = package_in(tmp_path, **{"a.R": f"{KEYED}\n"})
-    masked = review_request(package, "")
+    masked = make_plan(view_of(package, "", Task()), Task(), 1).requests[0]
     assert masked.tied_to == f"prompt p1+0.92-r1 package {package.digest}"
     with Service(quoting(KEYED, "a.R")) as service:
         with models_in(tmp_path) as models:
