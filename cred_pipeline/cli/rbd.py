@@ -48,7 +48,7 @@ def rbd(args: argparse.Namespace) -> int:
             for path, content in record.run.outputs:
                 write_file(folder / "generated" / path, content)
         data = record.to_dict() | {"audit": [asdict(fact) for fact in audit(package)]}
-        parts = [name, record.text.rstrip("\n"), record.remedy, record.covers]
+        parts = [name, record.text.rstrip("\n"), record.remedy, record.rests_on, record.covers]
         return 0 if record.verdict == "reproduces" else 1, data, "\n".join(filter(None, parts)) + "\n"
 
     return for_each_package(args, job, on_error={"verdict": "not_checked", "cause": "", "tables": [], "audit": []})

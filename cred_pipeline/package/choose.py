@@ -95,6 +95,14 @@ def appendices(folder: Folder, files: Sequence[str], paper: Source) -> list[Sour
     return [each for each in found.values() if not _is_nearer(others, paper.path, each.path)]
 
 
+def may_be_appendix(source: Source) -> bool:
+    """Whether a LaTeX file is a document that nothing marks as a paper, an old copy, a letter or the like."""
+    words = _words(source.path)
+    if not is_document(source) or _NEVER.search(words) or _OLD.search(words) or _ABSTRACT.search(source.text):
+        return False
+    return _evidence(source) is not None
+
+
 def _is_nearer(others: list[str], paper: str, appendix: str) -> bool:
     """Whether another paper shares more of an appendix's path, so that the appendix is that paper's."""
     shared = posixpath.commonpath([paper, appendix])

@@ -150,6 +150,10 @@ def _in_commands(stream: Stream, shipped: set[str]) -> Iterator[tuple[Token, str
     for index, token in enumerate(tokens):
         if token.kind == "begin" and token.text in TABULARS and index not in stream.closer:
             yield token, "a table is never closed"
+        if token[:2] == ("begin", "tabbing") and re.search(
+            r"\d[.,]\d", stream.raw((index, stream.closer.get(index, index)))
+        ):
+            yield token, "numbers stand in a kind of table that is not read"
         if token.kind != "macro":
             continue
         if token.text == "Sexpr":

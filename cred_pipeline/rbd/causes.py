@@ -8,7 +8,7 @@ from cred_pipeline.package.code import HOLE, Program, libraries, read_program, s
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.source import Source
 from cred_pipeline.rbd.mend import mended
-from cred_pipeline.rbd.plan import reached, runnable
+from cred_pipeline.rbd.plan import is_stray, reached, runnable
 from cred_pipeline.rbd.run import PackageRun, Ran
 from cred_pipeline.rbd.uses import file_uses
 from cred_pipeline.runtime.interpreters import Interpreter, providers
@@ -36,9 +36,26 @@ _DESKTOP = re.compile(
     r'|find function "(?:win[A-Z.]\w*|windows\w*|quartz\w*|choose\.\w+|\w+Clipboard|shell[.\w]*)"'
 )
 _BROKEN_CODE = re.compile(
-    r"^(?:SyntaxError: (?!Missing parentheses)|IndentationError|TabError|ZeroDivisionError|UnboundLocalError)"
-    r"|^Error: unexpected (?!input)|^  \S+:\d+:\d+: unexpected (?!input)",
+    r"^(?:SyntaxError|IndentationError)|^Error: unexpected (?!input)|^  \S+:\d+:\d+: unexpected (?!input)",
     re.MULTILINE,
+)
+# Syntax that IPython, Python 2 or a later Python accepts: known by the error, or by the line that Python quotes.
+_OTHER_DIALECT = re.compile(
+    r"^SyntaxError: (?:Missing paren|multiple exception|leading zeros|invalid decimal|.*unicodeescape|'await' outside"
+    r"|.* parameters cannot be parenthesized)"
+    r"""|^    (?:(?:\w+ *= *)?[%!?].*|.*\?|.*(?:`|<>|\b(?:ur|t)["']).*|(?:print|raise|pip|conda|cd) .*)"""
+    r"\n +\^+\nSyntaxError",
+    re.MULTILINE,
+)
+# Names that notebooks, workflow tools and Python 2 define for a script.
+_PROVIDED = re.compile(
+    r"__file__|display|get_ipython|runfile|snakemake|spark|dbutils"
+    r"|xrange|unicode|unichr|basestring|long|raw_input|execfile|reduce|reload|file|cmp"
+)
+_LISTS_FILES = ("glob", "iglob", "rglob", "listdir", "scandir", "iterdir", "walk", "list.files", "Sys.glob")
+_TESTS_FOR_FILE = re.compile(r"\b(?:exists|is_?file|try|tryCatch|confirm file)\b")
+_DATA_FILE = re.compile(
+    r"(?i)\.(?:[ct]sv|txt|dat|dta|sav|sas7bdat|xlsx?|rds|rda|rdata|parquet|feather|pkl|json|gz|zip)$"
 )
 _UNDEFINED = re.compile(r"object '([^']+)' not found|^NameError: name '(\w+)'|could not find function \"(.+)\"", re.M)
 _STATA_FAULTS = {9: "assertion is false", 109: "type mismatch", 110: "already defined", 111: "variable .* not found"}
@@ -90,8 +107,30 @@ def explain(run: PackageRun, package: Package, r: Interpreter | None = None) -> 
         return "not_checked", cause
     went_without = any(_ABSENT.search(ran.output) or _LIBRARY.search(ran.output) for ran in run.scripts)
     if not went_without and _is_own_fault(last, error, package, r):
+        if is_stray(last.script, package):
+            return "not_checked", f"{last.script} stopped, but nothing says that it is meant to be run: {message}"
         return "fails", f"{last.script} failed: {message}"
     return "not_checked", f"{last.script} stopped, and it is not certain that the package is at fault: {message}"
+
+
+def made_otherwise(run: PackageRun, package: Package) -> dict[str, str]:
+    """The written files that the authors may have made with other data or arguments, each with the reason."""
+    readmes = [each.text for each in package.extras if "readme" in posixpath.basename(each.path).lower()]
+    reasons: dict[str, str] = {}
+    for ran in run.scripts:
+        reason = next((reasons[name] for name in ran.read if name in reasons), None)
+        code = "\n".join(each.text for each in reached(runnable(package)[ran.script], package))
+        unshipped = _unshipped(ran, run, package)
+        if unshipped and _DATA_FILE.search(unshipped) and _TESTS_FOR_FILE.search(code):
+            reason = f"{ran.script} went on without {unshipped}, which the package neither ships nor writes"
+        name = re.escape(posixpath.basename(ran.script))
+        commands = re.findall(rf"\b(?:python3?|Rscript|bash|sh) (?:\S*/)?{name}([^`#>|&;\n]*)", "\n".join(readmes))
+        arguments = [each.strip() for each in commands if each.strip()]
+        if arguments and re.search(r"argv|argparse|click|typer|commandArgs|optparse|\$\{?[1@]", code):
+            reason = f"the README runs {ran.script} with {arguments[0]}, and the gate gives it no arguments"
+        if reason:
+            reasons |= dict.fromkeys(ran.wrote, reason)
+    return reasons
 
 
 def only_consequences(scripts: tuple[Ran, ...], package: Package) -> bool:
@@ -176,11 +215,15 @@ def _is_own_fault(ran: Ran, error: str, package: Package, r: Interpreter | None)
     frames = re.findall(r'^(?:  File "|File |Cell In)(.*)', ran.output, re.MULTILINE)
     if frames and frames[-1].startswith("<library>"):
         return False
+    if _BROKEN_CODE.search(error):
+        return not _OTHER_DIALECT.search(ran.output)
+    if any(read_program(each).calls(*_LISTS_FILES) for each in own):
+        return False  # a folder of data that are not shipped is merely empty
     if not (undefined := _UNDEFINED.search(error)):
-        return bool(_BROKEN_CODE.search(error))
+        return error.startswith(("ZeroDivisionError", "UnboundLocalError"))
     name = next(filter(None, undefined.groups()))
     others = [each for each in runnable(package).values() if each.language and each not in own]
-    if name in ("__file__", "display", "get_ipython") or _may_be_set(name, own, others):
+    if _PROVIDED.fullmatch(name) or _may_be_set(name, own, others):
         return False
     loaded = {library for each in own for library in libraries(each)}
     elsewhere = {library for each in others if each.language == "R" for library in libraries(each)} - loaded

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
 
-from cred_pipeline.package.coverage import Value, printed_values, unread
+from cred_pipeline.package.choose import may_be_appendix
+from cred_pipeline.package.coverage import Value, printed_values, source_values, unread
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.folder import suffix
 from cred_pipeline.package.numbers import find_numbers
@@ -26,6 +28,7 @@ from cred_pipeline.rbd.verdicts import (
     table_verdict,
 )
 from cred_pipeline.rbd.versions import compare_text, compare_values, compare_versions, new_version, own_version
+from cred_pipeline.runtime.files import read_text
 
 __all__ = ["Difference", "TableVerdict", "compare_tables", "counterpart", "new_version", "table_name"]
 
@@ -74,6 +77,8 @@ class _Comparison:
         verdicts = [verdict for table in tables if (verdict := self._table(table))]
         yield from verdicts
         yield from self._values(tables)
+        yield from self._overridden()
+        yield from self._other_documents()
         failed = {cell.file for verdict in verdicts for cell in verdict.cells}
         failed |= {value.defined_in for value in printed_values(self.package) if not value.name}
         for path, new in self.fresh.items():
@@ -131,6 +136,29 @@ class _Comparison:
             found = (find_in(table, each) for each in self.candidates if each.source.suffix != ".tex")
             verdicts = sorted(map(judge, filter(None, found)), key=lambda each: bool(each.cause)) or verdicts
         return verdicts[0] if verdicts else table_verdict(table, None, doubt="no generated table corresponds to it")
+
+    def _overridden(self) -> Iterator[TableVerdict]:
+        """Macros that the code writes, and that the paper prints with another value of its own."""
+        written = {name: text for new in self.fresh.values() for name, text in source_values(new).items() if name}
+        for value in printed_values(self.package):
+            if value.defined_in not in self.fresh and written.pop(value.name, value.text) != value.text:
+                cause = f"\\{value.name} is set to {value.text} there, in place of the value that the code writes"
+                line = value.defined_line
+                yield TableVerdict(name=f"Line {line}", file=value.defined_in, line=line, cause=cause)
+
+    def _other_documents(self) -> Iterator[TableVerdict]:
+        """Stale tables in documents beside the paper, which may be appendices under a name that does not say so."""
+        package, loose = self.package, self.package.loose_tables
+        home = posixpath.dirname(package.main.path)
+        beside = [path for path in package.files if suffix(path) == ".tex" and posixpath.dirname(path) == home]
+        others = [Source(path, read_text(package.root / path)) for path in beside if path not in package.reading.files]
+        for other, old in product(filter(may_be_appendix, others), loose):
+            new = own_version(old, loose, self.generated)
+            if not new or not re.search(rf"[{{/]{re.escape(_stem(old.path))}(?:\.tex)?\}}", other.uncommented, re.I):
+                continue
+            if any(compare_versions(table, old, new).verdict == "differs" for table in source_tables(old)):
+                cause = f"it is not as the code writes it, and {other.path}, which includes it, may be an appendix"
+                yield TableVerdict(name=old.path, file=old.path, line=1, cause=cause)
 
     def _values(self, tables: list[Table]) -> Iterator[TableVerdict]:
         """A verdict for each file of printed numbers. Those that a document defines for itself are typed prose."""

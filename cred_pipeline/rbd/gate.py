@@ -11,6 +11,7 @@ from cred_pipeline.rbd.execute import execute
 from cred_pipeline.rbd.logs import stata_errors
 from cred_pipeline.rbd.outputs import as_sources, read_folder
 from cred_pipeline.rbd.record import Record, describe_cell
+from cred_pipeline.rbd.stored import taken_as_data
 from cred_pipeline.runtime.store import Store
 
 
@@ -55,6 +56,10 @@ class Gate:
             return replace(record, verdict=done.verdict)
         generated = [Source(*each) for each in run.generated] + as_sources(run.outputs)
         tables = compare_tables(package, generated, dict(run.doubts))
+        if not host_passed and any(table.verdict == "differs" for table in tables):
+            differing = {table.generated_file for table in tables if table.verdict == "differs"}
+            excused = {name: why for name, why in causes.made_otherwise(run, package).items() if name in differing}
+            tables = compare_tables(package, generated, excused | dict(run.doubts)) if excused else tables
         verdict, cause = _verdict(tables)
         offline = causes.lacked_network(run)  # such scripts may go on without their data
         if done.verdict and verdict != "differs":
@@ -64,7 +69,7 @@ class Gate:
             tables = compare_tables(package, generated, {source.path: offline.rstrip(".") for source in generated})
         elif not generated:
             cause = "The scripts ended without error, but wrote no LaTeX table."
-        return replace(record, verdict=verdict, cause=cause, tables=tables)
+        return replace(record, verdict=verdict, cause=cause, tables=tables, inputs=taken_as_data(run, package))
 
 
 def not_run(package: Package, cause: str, planned: tuple[str, ...] = ()) -> Record:

@@ -90,6 +90,17 @@ def entry_point(package: Package) -> Source | None:
     return min(entries, key=rank, default=None)
 
 
+def is_stray(script: str, package: Package) -> bool:
+    """Whether a script is one of several that run only for being there: unnumbered, unmentioned and writing nothing."""
+    name = posixpath.basename(script)
+    if package.overrides.scripts or entry_point(package) or _NUMBERED.match(name) or len(plan(package)) == 1:
+        return False
+    if any(script == each.path for each in package.documents) or any(name in each.text for each in package.extras):
+        return False
+    own = {each.path for each in reached(runnable(package)[script], package)}
+    return not any(use.mode == "write" and use.place.file in own for use in file_uses(mended(package)[0]))
+
+
 def reached(script: Source, package: Package) -> list[Source]:
     """A script, and then all that it names or imports, directly or through others."""
     found = [script]

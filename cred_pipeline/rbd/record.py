@@ -9,6 +9,7 @@ from cred_pipeline.rbd.run import PackageRun
 
 RECORD_FILE = "REPRODUCTION_RECORD.txt"
 SHOWN_CELLS = 12
+SHOWN_INPUTS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +18,8 @@ class Record:
 
     `manuscript` names the main files that were taken as the paper. `blocked` pairs each script that could not run here
     with the reason, and `remedy` says how to install what is missing. `given_outputs` says that results from elsewhere
-    stood in for a run, and `log_errors` are those that their logs show.
+    stood in for a run, and `log_errors` are those that their logs show. `inputs` are the shipped files that the run
+    took as data.
     """
 
     verdict: str
@@ -30,6 +32,7 @@ class Record:
     remedy: str = ""
     given_outputs: bool = False
     log_errors: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
 
     @property
     def tables_matched(self) -> int:
@@ -47,6 +50,20 @@ class Record:
 
     @property
     def notes(self) -> list[str]:
+        return [*self._departures, self.rests_on] if self.rests_on else self._departures
+
+    @property
+    def rests_on(self) -> str:
+        """A sentence on the files taken as data, since code cannot always tell data from estimates."""
+        if not self.inputs or not self.tables_matched:
+            return ""
+        names = ", ".join(self.inputs[:SHOWN_INPUTS])
+        if len(self.inputs) > SHOWN_INPUTS:
+            names += f" and {len(self.inputs) - SHOWN_INPUTS} more"
+        return f"The run took these shipped files as data, and did not check any estimates in them: {names}."
+
+    @property
+    def _departures(self) -> list[str]:
         """Whatever set this check apart from a plain run of the package."""
         notes = ["No code was run. The outputs were produced elsewhere."] if self.given_outputs else []
         notes += self.log_errors
@@ -74,6 +91,7 @@ class Record:
             "manuscript": list(self.manuscript),
             "covers": self.covers,
             "notes": self.notes,
+            "inputs": list(self.inputs),
             "remedy": self.remedy,
             "edits": [asdict(edit) for edit in self.run.edits],
             "blocked": [{"script": script, "reason": reason} for script, reason in self.blocked],
@@ -83,7 +101,7 @@ class Record:
     def text(self) -> str:
         """It holds no machine path, clock time or duration. Stored replies are keyed on it, so its wording is fixed."""
         lines = [f"Verdict: {self.verdict}", f"Cause: {self.cause}" if self.cause else ""]
-        lines += [f"Note: {note}" for note in self.notes]
+        lines += [f"Note: {note}" for note in self._departures]
         lines.append("" if self.given_outputs else "Scripts:")
         for index, script in enumerate(self.planned):
             lines.append(f"  {script}: {self._status(index)}")
@@ -105,7 +123,7 @@ class Record:
         ran = self.run.scripts[index]
         if ran.limit:
             return f"stopped at the {ran.limit} limit"
-        went_on = self.compared or index < len(self.run.scripts) - 1
+        went_on = self.compared or len(self.blocked) > 1 or index < len(self.run.scripts) - 1
         if went_on and ran.script in dict(self.blocked):
             return "blocked"
         return "ran" if ran.ok else "failed"

@@ -16,6 +16,7 @@ import numpy as np
 
 from cred_pipeline.package.files import Package
 from cred_pipeline.rbd import causes
+from cred_pipeline.rbd.cells import TELLING_DIGITS
 from cred_pipeline.rbd.mend import mended
 from cred_pipeline.rbd.plan import runnable
 from cred_pipeline.rbd.run import TEXT_OUTPUTS, PackageRun
@@ -32,6 +33,7 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZ": bz
 _DECIMAL = re.compile(r"(?<![\w.])\d*\.\d{2,}(?![\d.])")
 _MAX_UNPACKED = 200_000_000
 _MAX_SEARCHED = 1_000_000  # bytes; a larger file holds nearly every short number by chance
+_SCALES = (1, 100, 0.01, 1000, 0.001)  # percent and thousands
 _MAX_TABLE = 1000  # decimals; an output with more is a data set
 
 
@@ -50,6 +52,13 @@ def run_afresh(package: Package, run_without: Callable[[Collection[str]], Packag
         if gone <= _regenerated(again):
             return _with_doubts(again, package, gone, writable)
     return run
+
+
+def taken_as_data(run: PackageRun, package: Package) -> tuple[str, ...]:
+    """The shipped files, other than code and stored results, that were read and that no script wrote."""
+    read = {name for ran in run.scripts for name in ran.read}
+    wrote = {name for ran in run.scripts for name in ran.wrote}
+    return tuple(sorted(read.intersection(package.files) - wrote - runnable(package).keys() - set(run.stored)))
 
 
 def _writable(package: Package) -> dict[str, set[str]]:
@@ -115,11 +124,13 @@ def _is_as_shipped(name: str, written: dict[str, str], package: Package) -> bool
 def _unpacked(file: Path) -> bytes:
     with file.open("rb") as stream:
         opener = _UNPACKERS.get(stream.read(2), open)
-    with suppress(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile):
-        if file.suffix.lower() == ".xlsx":
-            with zipfile.ZipFile(file) as book:
-                parts = [part for part in book.namelist() if re.search("worksheets/|sharedStrings", part)]
-                return b"".join(book.open(part).read(_MAX_SEARCHED) for part in parts[:50])
+    with suppress(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError):
+        if file.suffix.lower() in (".xlsx", ".zip", ".npz"):
+            with zipfile.ZipFile(file) as archive:
+                parts = archive.namelist()
+                if file.suffix.lower() == ".xlsx":
+                    parts = [part for part in parts if re.search("worksheets/|sharedStrings", part)]
+                return b"".join(archive.open(part).read(_MAX_SEARCHED) for part in parts[:50])
         with opener(file, "rb") as stream:
             start = stream.read(_MAX_SEARCHED + 1)
             return bytes(start + stream.read(_MAX_UNPACKED) if _SAVED_OBJECT.match(start) else start)
@@ -151,6 +162,14 @@ def _binary_numbers(content: bytes) -> Iterator[np.ndarray]:
 
 
 def _holds(numbers: np.ndarray, printed: set[str]) -> bool:
+    """Whether a table prints `numbers`, as they are or in another unit. A few short decimals could do so by chance."""
+    digits = sum(len(text.replace(".", "").lstrip("0")) for text in printed)
+    scales = _SCALES if digits >= TELLING_DIGITS else (1,)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return any(_holds_exactly(numbers * scale, printed) for scale in scales)
+
+
+def _holds_exactly(numbers: np.ndarray, printed: set[str]) -> bool:
     """Whether most of a table's decimals are among `numbers`, and not merely because those are so many.
 
     A decimal counts only if at most 2 of the 20 that lie nearest to it, at its precision, are there as well.
