@@ -162,10 +162,19 @@ def _in_commands(stream: Stream, shipped: set[str]) -> Iterator[tuple[Token, str
             yield token, f"\\{token.text} prints a file in a way that is not read"
         elif token.text == "captionof" and stream.raw(stream.arguments(index, "*{")[0][1]) == "table":
             near = tokens[max(0, index - 30) : stream.arguments(index, "*{[{")[1] + 60]
-            if not any(each.kind in ("begin", "end") and each.text in TABULARS for each in near):
+            if any(each[:2] == ("macro", "includegraphics") for each in _box_around(stream, index)):
+                yield token, "a table is an image"
+            elif not any(each.kind in ("begin", "end") and each.text in TABULARS for each in near):
                 yield token, "a table has no cells that can be read"
         elif not is_known(token.text):
             for span in stream.arguments(index, "*[{[{{{{")[0]:
                 file = stream.raw(span).strip() if span[1] - span[0] < 20 else ""
                 if posixpath.basename(file).removesuffix(".tex") in shipped:
                     yield token, f"\\{token.text} is given {file}, but its definition is not in the package"
+
+
+def _box_around(stream: Stream, index: int) -> list[Token]:
+    """The tokens of the innermost environment around `index`, or none if that is the document or holds a tabular."""
+    around = [at for at, end in stream.closer.items() if at < index < end and stream.tokens[at].kind == "begin"]
+    box = stream.tokens[max(around) : stream.closer[max(around)]] if around else []
+    return [] if any(each.kind == "begin" and each.text in (*TABULARS, "document") for each in box) else box

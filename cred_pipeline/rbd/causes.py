@@ -47,9 +47,10 @@ _OTHER_DIALECT = re.compile(
     r"\n +\^+\nSyntaxError",
     re.MULTILINE,
 )
-# Names that notebooks, workflow tools and Python 2 define for a script.
+_BLANK = re.compile(r"""unexpected '<'|[=(,] *<\w[^<>\n]*>.*\n +\^+\nSyntaxError""")  # as in root = <your folder>
+# Names that notebooks, workflow tools, Python 2 or the user define for a script.
 _PROVIDED = re.compile(
-    r"__file__|display|get_ipython|runfile|snakemake|spark|dbutils"
+    r"__file__|display|get_ipython|runfile|snakemake|spark|dbutils|params|(?i:your)_\w+|\w*(?:KEY|TOKEN|PASSWORD)"
     r"|xrange|unicode|unichr|basestring|long|raw_input|execfile|reduce|reload|file|cmp"
 )
 _LISTS_FILES = ("glob", "iglob", "rglob", "listdir", "scandir", "iterdir", "walk", "list.files", "Sys.glob")
@@ -115,7 +116,6 @@ def explain(run: PackageRun, package: Package, r: Interpreter | None = None) -> 
 
 def made_otherwise(run: PackageRun, package: Package) -> dict[str, str]:
     """The written files that the authors may have made with other data or arguments, each with the reason."""
-    readmes = [each.text for each in package.extras if "readme" in posixpath.basename(each.path).lower()]
     reasons: dict[str, str] = {}
     for ran in run.scripts:
         reason = next((reasons[name] for name in ran.read if name in reasons), None)
@@ -124,7 +124,7 @@ def made_otherwise(run: PackageRun, package: Package) -> dict[str, str]:
         if unshipped and _DATA_FILE.search(unshipped) and _TESTS_FOR_FILE.search(code):
             reason = f"{ran.script} went on without {unshipped}, which the package neither ships nor writes"
         name = re.escape(posixpath.basename(ran.script))
-        commands = re.findall(rf"\b(?:python3?|Rscript|bash|sh) (?:\S*/)?{name}([^`#>|&;\n]*)", "\n".join(readmes))
+        commands = re.findall(rf"\b(?:python3?|Rscript|bash|sh) (?:\S*/)?{name}([^`#>|&;\n]*)", _readme(package))
         arguments = [each.strip() for each in commands if each.strip()]
         if arguments and re.search(r"argv|argparse|click|typer|commandArgs|optparse|\$\{?[1@]", code):
             reason = f"the README runs {ran.script} with {arguments[0]}, and the gate gives it no arguments"
@@ -176,6 +176,18 @@ def _is_pointer(name: str, package: Package) -> bool:
         return stream.read(len(LFS_POINTER)) == LFS_POINTER
 
 
+def _is_stub(name: str, package: Package) -> bool:
+    """Whether a shipped CSV file has no row below its heading."""
+    if name not in package.files or not name.lower().endswith((".csv", ".tsv")):
+        return False
+    with (package.root / name).open("rb") as stream:
+        return len(stream.read(100_000).strip().splitlines()) <= 1
+
+
+def _readme(package: Package) -> str:
+    return "\n".join(each.text for each in package.extras if "readme" in posixpath.basename(each.path).lower())
+
+
 def _absent(name: str, ran: Ran, package: Package) -> tuple[str, str]:
     wanted = posixpath.normpath(posixpath.join(ran.workdir, name))
     twin = next((file for file in package.files if file.casefold() == wanted.casefold()), None)
@@ -216,15 +228,21 @@ def _is_own_fault(ran: Ran, error: str, package: Package, r: Interpreter | None)
     if frames and frames[-1].startswith("<library>"):
         return False
     if _BROKEN_CODE.search(error):
-        return not _OTHER_DIALECT.search(ran.output)
-    if any(read_program(each).calls(*_LISTS_FILES) for each in own):
-        return False  # a folder of data that are not shipped is merely empty
+        return not _OTHER_DIALECT.search(ran.output) and not _BLANK.search(ran.output)
+    if any(read_program(each).calls(*_LISTS_FILES) for each in own) or any(
+        _is_stub(name, package) for name in ran.read
+    ):
+        return False  # data that are not shipped may leave an empty folder or file
     if not (undefined := _UNDEFINED.search(error)):
         return error.startswith(("ZeroDivisionError", "UnboundLocalError"))
     name = next(filter(None, undefined.groups()))
     others = [each for each in runnable(package).values() if each.language and each not in own]
     if _PROVIDED.fullmatch(name) or _may_be_set(name, own, others):
         return False
+    if undefined[1] and ((package.root / ran.workdir / ".RData").exists() or f"data set ‘{name}’" in ran.output):
+        return False  # RStudio restores a saved workspace, and libraries drop data sets
+    if "predvars" in error and name in re.findall(r"[\w.]*\w", _readme(package)):
+        return False  # the README may say that this column is withheld
     loaded = {library for each in own for library in libraries(each)}
     elsewhere = {library for each in others if each.language == "R" for library in libraries(each)} - loaded
     if elsewhere and not loaded and not undefined[2]:
@@ -237,9 +255,9 @@ def _is_own_fault(ran: Ran, error: str, package: Package, r: Interpreter | None)
 
 
 def _may_be_set(name: str, own: list[Source], others: list[Source]) -> bool:
-    """Whether `name` is a folder for the user to set, or is set by another script or under a condition."""
+    """Whether `name` is a folder for the user to set, or another script, a condition or an import may set it."""
     as_root = re.compile(rf"\b(?:setwd|chdir|file\.path|paste0?|path\.join|Path)\(\s*{re.escape(name)}\b")
-    if any(as_root.search(each.text) for each in own):
+    if any(as_root.search(each.text) or re.search(r"(?m)^\s+from \S+ import \*", each.text) for each in own):
         return True
     for node in Program([*own, *others]).nodes:
         if (node.kind == "assign" and node.children[0].name == name) or (node.kind == "import" and node.value == name):

@@ -57,7 +57,7 @@ def plan(package: Package) -> tuple[Step, ...]:
         if script.suffix in LITERATE or _language(script) == "Make":
             start = folder or "."
         else:
-            start = workdir or _workdir(package, folder)
+            start = workdir or _own_workdir(script, package) or _workdir(package, folder)
         steps.append(Step(script.path, _language(script), start))
     return tuple(steps)
 
@@ -231,6 +231,23 @@ def _paths(script: Source) -> tuple[str, ...]:
         is_rooted = value.startswith((HOLE, "$", "`")) or ABSOLUTE.match(value) or re.fullmatch(r"[\w .-]+\\.+", value)
         paths.append(re.split(r"[\\/]", value)[-1] if is_rooted else value)
     return tuple(filter(_PATH.fullmatch, paths))
+
+
+def _own_workdir(script: Source, package: Package) -> str | None:
+    """Where a script finds its files, if it never changes folder and its paths lead nowhere from its neighbours'."""
+    uses = [use for use in file_uses(mended(package)[0]) if use.place.file == script.path]
+    if any(use.mode == "folder" for use in uses):
+        return None
+    paths = [use.path for use in uses if "/" in use.path]
+
+    def targets(start: str) -> set[str]:
+        return {posixpath.normpath(posixpath.join(start, path)) for path in paths}
+
+    usual = _workdir(package, posixpath.dirname(script.path))
+    if any(posixpath.dirname(each) in folders_of(package) for each in targets(usual)):
+        return None
+    starts = map(str, PurePosixPath(script.path).parents)
+    return next((start for start in starts if not targets(start).isdisjoint(package.files)), None)
 
 
 @lru_cache(maxsize=256)

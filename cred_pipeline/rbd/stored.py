@@ -89,11 +89,14 @@ def _with_doubts(run: PackageRun, package: Package, gone: set[str], writable: di
     intermediate = {name for ran in run.scripts for name in ran.read if name not in ran.wrote}
     doubts: dict[str, str] = {}
     numbers: dict[str, np.ndarray] = {}
+    copies: dict[tuple[str, ...], str] = {}
     stored = set()
     for ran in run.scripts:
         for name in shipped.intersection(ran.read):
             content = _unpacked(package.root / name)
             numbers[name] = _numbers(content)
+            if b"&" in content and len(content) <= _MAX_SEARCHED:  # a LaTeX table, which may have no decimals
+                copies[tuple(decode(content).split())] = name
             is_made_here = any(not causes.contact(code[script]) for script in writable.get(name, ()))
             if content.startswith(causes.LFS_POINTER):
                 doubts[name] = f"{name} is a Git LFS pointer, not the file itself"
@@ -105,6 +108,8 @@ def _with_doubts(run: PackageRun, package: Package, gone: set[str], writable: di
             doubts.pop(name, None)
             printed = set(_DECIMAL.findall(written.get(name, ""))) if name not in intermediate else set()
             origin = next((file for file in sorted(numbers) if file != name and _holds(numbers[file], printed)), None)
+            if not origin and name not in intermediate:
+                origin = copies.get(tuple(written.get(name, "").split()))
             if inherited:
                 doubts[name] = inherited
             elif origin:

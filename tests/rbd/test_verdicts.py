@@ -5,7 +5,9 @@ import zipfile
 
 import pytest
 
-from tests.packages import document, effect_table, table
+from cred_pipeline.rbd.plan import plan
+from tests.packages import document, effect_table, needs_r, table
+from tests.rbd.runs import package, run
 from tests.rbd.test_gate import gate
 
 SCRIPT = "code/01_run.py"
@@ -25,13 +27,17 @@ FAITHFUL = {"tables/main.tex": ROWS % (4.984, 0.162)}
         "raise ValueError, 'no'",
         "if True:\n        a = 1\n\tb = 2",
         "xrange(3)",
+        "root = <path to your folder>",
+        "key = YOUR_API_KEY",
+        "try:\n    from .local import *\nexcept ImportError: pass\nprint(server)",
+        "1 / len(open('heading.csv').readlines()[1:])",
         "snakemake.output[0]",
         "import glob\n1 / len(glob.glob('restricted/*.csv'))",
         "import pathlib\nfor file in pathlib.Path('restricted').glob('*'): data = 1\nprint(data)",
     ],
 )
 def test_another_dialect_or_an_empty_folder_is_not_blamed(tmp_path, script):
-    assert gate(tmp_path, {SCRIPT: script}).verdict == "not_checked"
+    assert gate(tmp_path, {SCRIPT: script, "heading.csv": "x,y\n"}).verdict == "not_checked"
 
 
 @pytest.mark.parametrize(("readme", "verdict"), [("Run fit.py.", "not_checked"), ("Run fit.py, try.py.", "fails")])
@@ -103,3 +109,36 @@ def test_a_stale_table_in_a_document_beside_the_paper(tmp_path, name, shipped, v
 def test_the_last_of_several_blocked_scripts_is_blocked(tmp_path):
     record = gate(tmp_path, {SCRIPT: "open('secret.csv')", "code/02.py": "open('private.csv')"})
     assert [each["status"] for each in record.to_dict()["scripts"]] == ["blocked", "blocked"]
+
+
+@needs_r
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.R": "setwd(<your folder>)"},
+        {"a.R": "mean(panel$x)", ".RData": "RDX3"},
+        {"a.R": "data(withdrawn); print(withdrawn)"},
+        {"a.R": "lm(speed ~ income, cars)", "README.md": "We cannot share income."},
+    ],
+)
+def test_r_is_not_blamed_for_what_the_user_must_supply(tmp_path, files):
+    assert run(tmp_path, files).verdict == "not_checked"
+
+
+def test_a_copied_table_of_counts_is_a_stored_result(tmp_path):
+    counts = table(" & Treated & Control", "Firms & 1371 & 1422")
+    script = "import shutil; shutil.copy('final.txt', 'tables/main.tex')"
+    record = gate(tmp_path, {SCRIPT: script, "final.txt": counts, "tables/main.tex": counts})
+    assert (record.verdict, record.run.stored) == ("not_checked", ("final.txt",))
+
+
+def test_a_picture_of_a_table_is_not_hidden_by_the_table_before_it(tmp_path):
+    paper = document(r"\input{tables/main}\begin{center}\includegraphics{t.png}\captionof{table}{More}\end{center}")
+    assert gate(tmp_path, {"paper.tex": paper}).verdict == "not_checked"
+
+
+def test_a_script_may_start_elsewhere_than_its_neighbours(tmp_path):
+    report = "```{r}\nread.csv('../data/a.csv'); read.csv('../data/b.csv')\n```\n"
+    files = {"code/fit.R": "read.csv('data/a.csv')", "code/report.Rmd": report, "data/a.csv": "", "data/b.csv": ""}
+    starts = {step.script: step.workdir for step in plan(package(tmp_path, files))}
+    assert starts == {"code/fit.R": ".", "code/report.Rmd": "code"}
