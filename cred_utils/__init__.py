@@ -20,7 +20,8 @@ class _MovedModules:
     """Python asks this finder last, so only about a module that does not exist."""
 
     def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name.startswith("cred_utils.") and name.removeprefix("cred_utils.") in _MOVED:
+        # In a checkout, a cache may have kept the folder of a moved module, so what lay inside it counts too.
+        if any(f"{name}.".startswith(f"cred_utils.{moved}.") for moved in _MOVED):
             raise OutdatedNotebook(f"{name} has moved. Run `cred renew` in your project's folder. It keeps your edits.")
 
 

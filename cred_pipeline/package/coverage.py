@@ -19,6 +19,7 @@ MAX_VALUE_WORDS = 2  # a unit may follow a value; a macro with more words prints
 _NO_RESULTS = re.compile(r"\.(?:bbl|pdf_tex|eps_tex|pgf|tikz)(?:\.tex)?$|(?:^|/)(?:glyphtounicode|tcilatex|epsf)\.tex$")
 _PRINTABLE = (".tex", ".csv", ".txt", ".dat", ".log")
 _MATHS = re.compile(r"align|eqnarray|split|cases|matrix")
+_OTHER_GRIDS = re.compile(r"tabbing|\w*matrix\*?")
 _PRINTS_A_FILE = re.compile(
     r"includepdf|verbatiminput|VerbatimInput|pgfplotstabletypeset|csv(?:auto|reader)\w*|DTLload\w+"
 )
@@ -150,9 +151,8 @@ def _in_commands(stream: Stream, shipped: set[str]) -> Iterator[tuple[Token, str
     for index, token in enumerate(tokens):
         if token.kind == "begin" and token.text in TABULARS and index not in stream.closer:
             yield token, "a table is never closed"
-        if token[:2] == ("begin", "tabbing") and re.search(
-            r"\d[.,]\d", stream.raw((index, stream.closer.get(index, index)))
-        ):
+        is_grid = token.kind == "begin" and _OTHER_GRIDS.fullmatch(token.text)
+        if is_grid and re.search(r"\d[.,]\d", stream.raw((index, stream.closer.get(index, index)))):
             yield token, "numbers stand in a kind of table that is not read"
         if token.kind != "macro":
             continue

@@ -101,7 +101,7 @@ class Verification:
             gaps.append("No manuscript was found. Name it with --manuscript.")
         elif not paper_tables(self.package):
             gaps.append("No table was recognised, so only a model can compare the text with one.")
-        if not self.package.scripts:
+        if not self.package.scripts and not self.package.unread_code:
             gaps.append("No R, Python or Stata script was found.")
         sent = {path for review in self.reviews.values() for path in review.files if self.was_read}
         if others := [path for path in self.package.unread_code if path not in sent]:

@@ -91,8 +91,15 @@ def test_a_generated_value_cannot_be_redefined(tmp_path, value, verdict):
     assert gate(tmp_path, files).verdict == verdict
 
 
-def test_results_set_with_tabs_are_not_passed_over(tmp_path):
-    paper = document(r"\input{tables/main}\begin{tabbing}Treated \= 0.512\\ SE \> 0.101\end{tabbing}")
+@pytest.mark.parametrize(
+    "grid",
+    [
+        r"\begin{tabbing}Treated \= 0.512\\ SE \> 0.101\end{tabbing}",
+        r"\[ \hat\Sigma = \begin{pmatrix} 0.512 & 0.101 \\ 0.101 & 0.377 \end{pmatrix} \]",
+    ],
+)
+def test_results_set_with_tabs_or_as_a_matrix_are_not_passed_over(tmp_path, grid):
+    paper = document(r"\input{tables/main}" + grid)
     assert gate(tmp_path, {"paper.tex": paper}).verdict == "not_checked"
 
 
