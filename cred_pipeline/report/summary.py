@@ -27,6 +27,7 @@ def summary(study: Study) -> dict[str, Any]:
         "benchmark": next(iter(_table(study, "benchmark").to_dict("records")), None),
         "papers": len(set(_table(study, "runs").get("host", []))),
         "defects": list(rows.values()),
+        "labels": _table(study, "defects").get("label", pd.Series()).value_counts().to_dict(),
         "budget": [rows[name] for name in frontier],
         "injected": _injected_rows(study),
         "protocols": PROTOCOLS,
