@@ -58,7 +58,7 @@ def main() -> None:
     ours, theirs = multiprocessing.Pipe()
     multiprocessing.get_context("spawn").Process(target=serve, args=(theirs,), daemon=True).start()
     settings = {"model": "gpt-4o", "base_url": f"{ours.recv()}/v1", "api_key_env": KEY_VARIABLE}
-    specs = [ModelSpec(name=f"c{n}", max_tokens=4000 + n, **settings) for n in range(args.configurations)]
+    specs = [ModelSpec(name=f"c{n}", temperature=n / 1000, **settings) for n in range(args.configurations)]
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         edits = {root / str(n): write_instance(root / str(n), n) for n in range(args.instances)}
