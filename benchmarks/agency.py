@@ -77,7 +77,7 @@ def whole_design(folder: Path, repetitions: int) -> None:
     design = {"tasks": None, "languages": ["Python", "R"], "prompts": None, "conditions": None}
     tasks, runner = prepare(write_study(folder, **design))
     with Service(solver(tasks, runner), keep=False) as service:
-        specs = [service.spec(name=name, model="mock", max_tokens=size) for name, size in (("a", 4000), ("b", 4001))]
+        specs = [service.spec(name=name, model="mock", temperature=heat) for name, heat in (("a", 0), ("b", 1))]
         study = write_study(folder, *specs, repetitions=repetitions, **design)
         timed("Whole design", study, tasks, runner)
         calls = service.calls
