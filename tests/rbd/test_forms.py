@@ -169,6 +169,7 @@ def test_without_a_manuscript_the_shipped_outputs_are_compared(check, name):
 @pytest.mark.parametrize(("first", "verdict"), [("0.25", "not_checked"), ("0.52", "differs")])
 def test_after_a_blocked_script_each_table_has_its_own_verdict(check, first, verdict):
     files = {"paper.tex": paper("\\input{a}\\input{b}"), "a.tex": effect_table(), "b.tex": effect_table()}
+    files["fetch.R"] = "1"
     written = {"a.tex": effect_table(first), "b.tex": effect_table("0.99")}
     record = check(files, written, (("fetch.R", "It needs a network."),), (("b.tex", "fetch.R was blocked"),))
     assert (record.verdict, record.tables[1].verdict) == (verdict, "not_checked")
