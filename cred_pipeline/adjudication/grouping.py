@@ -14,6 +14,7 @@ from cred_pipeline.models.faults import Unanswered
 from cred_pipeline.models.spec import ModelSpec
 from cred_pipeline.rbd.record import RECORD_FILE
 from cred_pipeline.review.masking import mask
+from cred_pipeline.review.prompt import strict_object
 from cred_pipeline.review.replies import objects_with
 from cred_pipeline.study import Study
 from cred_utils.errors import CredError
@@ -46,12 +47,7 @@ appears exactly once. In each group, put first the finding that states the defec
 
 {findings}
 """
-_SCHEMA = {
-    "type": "object",
-    "properties": {"groups": {"type": "array", "items": {"type": "array", "items": {"type": "integer"}}}},
-    "required": ["groups"],
-    "additionalProperties": False,
-}
+_SCHEMA = strict_object(groups={"type": "array", "items": {"type": "array", "items": {"type": "integer"}}})
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """What `cred rbd` and `cred verify` share: their options, and going through the packages."""
 
 import argparse
-import gc
 import json
 import math
 import re
@@ -18,9 +17,6 @@ if TYPE_CHECKING:
 
 # What one package gives: its exit status, its JSON object and its summary.
 PackageResult = tuple[int, dict[str, Any], str]
-
-# At Python's default of 700, a third of the time for a paper goes on searching its syntax trees for garbage.
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def add_package_options(parser: argparse.ArgumentParser) -> None:
@@ -98,7 +94,6 @@ def for_each_package(
     """Print each package's result in the order given. One that cannot be read goes in `errors`, and stops no other."""
     from cred_pipeline.package.files import open_package
 
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     worst = 0
     for name in args.packages:
         try:

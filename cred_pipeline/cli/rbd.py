@@ -47,7 +47,9 @@ def rbd(args: argparse.Namespace) -> int:
                 write_file(folder / "generated" / path, text)
             for path, content in record.run.outputs:
                 write_file(folder / "generated" / path, content)
-        data = record.to_dict() | {"audit": [asdict(fact) for fact in audit(package)]}
+        data = record.to_dict()
+        if args.json:
+            data["audit"] = [asdict(fact) for fact in audit(package)]
         parts = [name, record.text.rstrip("\n"), record.remedy, record.rests_on, record.covers]
         return 0 if record.verdict == "reproduces" else 1, data, "\n".join(filter(None, parts)) + "\n"
 

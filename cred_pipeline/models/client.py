@@ -190,11 +190,11 @@ def open_models(planned: Iterable[tuple[ModelSpec, Request]], access: ModelAcces
 def estimate(planned: Iterable[tuple[ModelSpec, Request]], access: ModelAccess) -> float:
     """Dollars for the planned calls that are not stored. Raises if a hosted model has no known price."""
     budget = Budget(access.store_folder / LEDGER, access.budget_usd, access.prices)
-    models = Models(store=Store(access.store_folder), budget=budget, study_folder=Path(), export_folder=Path(), run="")
+    replies = StoredReplies(Store(access.store_folder))
     return sum(
         access.prices.cost(spec, _likely_usage(spec, request)) or 0.0
         for spec, request in dict.fromkeys(planned)
-        if spec.route != "offline" and not models.has(spec, request) and budget.is_paid(spec)
+        if spec.route != "offline" and replies.find(spec, request) is None and budget.is_paid(spec)
     )
 
 

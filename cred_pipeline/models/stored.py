@@ -69,7 +69,7 @@ class StoredReplies:
     def _candidates(self, spec: ModelSpec, request: Request) -> Iterator[Limits]:
         yield Limits.of(spec)
         known, is_whole = self._index()
-        yield from known
+        yield from (each for each in known if each != Limits.of(spec))
         if not is_whole:
             yield Limits(_EARLIER_DEFAULT, spec.context_tokens)
             form = json.dumps(_key_parts(spec, request, "<output>", "<window>"))

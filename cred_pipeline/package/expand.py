@@ -102,7 +102,7 @@ class _Expander:
         self.open: list[str] = []
         self.in_style = False
         self.documents = 0
-        self.input = Input([])
+        self.input = Input()
         self.out: list[Token] = []
         self._read(main, list(source_tokens(main)))
 

@@ -53,8 +53,9 @@ def code_of(source: Source) -> tuple[Source, ...]:
     for chunk in chunks(source):
         if language := _LANGUAGES.get(chunk.engine):
             start, end = chunk.code
-            letters = texts.setdefault(language, list(blank(source.text)))
-            letters[start:end] = _NOT_CODE.sub(lambda match: blank(match[0]), source.text[start:end])
+            if language not in texts:
+                texts[language] = list(blank(source.text))
+            texts[language][start:end] = _NOT_CODE.sub(lambda match: blank(match[0]), source.text[start:end])
     return tuple(Source(source.path, "".join(letters), language) for language, letters in texts.items())
 
 

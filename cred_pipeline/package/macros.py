@@ -26,8 +26,8 @@ class Macro:
 class Input:
     """The tokens still to be read, last first. A token of kind eof ends each file, and nothing reads past it."""
 
-    def __init__(self, tokens: list[Token]) -> None:
-        self.stack = tokens[::-1]
+    def __init__(self) -> None:
+        self.stack: list[Token] = []
         self.room = MAX_TOKENS
 
     def push(self, tokens: list[Token]) -> None:

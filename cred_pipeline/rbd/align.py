@@ -10,19 +10,6 @@ from functools import cached_property, lru_cache
 from cred_pipeline.package.tables import Cell, Row, Table
 from cred_pipeline.rbd.cells import MARKS, MAX_EXCESS, TELLING_DIGITS, agree, band, digits, headings, key, values
 
-__all__ = [
-    "Alignment",
-    "Pair",
-    "align",
-    "align_by_position",
-    "counterpart",
-    "counterparts",
-    "is_starred",
-    "key",
-    "moved_label",
-    "same_name",
-]
-
 Pair = tuple[Cell, Cell]
 
 

@@ -20,17 +20,13 @@ from cred_pipeline.rbd.outputs import as_latex, as_sources, read_folder
 from cred_pipeline.rbd.pdf import compare_pdf
 from cred_pipeline.rbd.tidy import find_in
 from cred_pipeline.rbd.verdicts import (
-    Difference,
     TableVerdict,
     is_result,
     judge,
-    table_name,
     table_verdict,
 )
-from cred_pipeline.rbd.versions import compare_text, compare_values, compare_versions, new_version, own_version
+from cred_pipeline.rbd.versions import compare_text, compare_values, compare_versions, own_version
 from cred_pipeline.runtime.files import read_text
-
-__all__ = ["Difference", "TableVerdict", "compare_tables", "counterpart", "new_version", "table_name"]
 
 MAX_CANDIDATE_CELLS = 1500  # a larger output is not searched for the paper's tables
 

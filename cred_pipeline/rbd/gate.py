@@ -6,12 +6,13 @@ from pathlib import Path
 from cred_pipeline.package.files import Package
 from cred_pipeline.package.source import Source
 from cred_pipeline.rbd import causes
-from cred_pipeline.rbd.compare import TableVerdict, compare_tables
+from cred_pipeline.rbd.compare import compare_tables
 from cred_pipeline.rbd.execute import execute
 from cred_pipeline.rbd.logs import stata_errors
 from cred_pipeline.rbd.outputs import as_sources, read_folder
 from cred_pipeline.rbd.record import Record, describe_cell
 from cred_pipeline.rbd.stored import taken_as_data
+from cred_pipeline.rbd.verdicts import TableVerdict
 from cred_pipeline.runtime.store import Store
 
 

@@ -244,7 +244,8 @@ def _own_workdir(script: Source, package: Package) -> str | None:
         return {posixpath.normpath(posixpath.join(start, path)) for path in paths}
 
     usual = _workdir(package, posixpath.dirname(script.path))
-    if any(posixpath.dirname(each) in folders_of(package) for each in targets(usual)):
+    folders = folders_of(package)
+    if any(posixpath.dirname(each) in folders for each in targets(usual)):
         return None
     starts = map(str, PurePosixPath(script.path).parents)
     return next((start for start in starts if not targets(start).isdisjoint(package.files)), None)
@@ -259,7 +260,8 @@ def _workdir(package: Package, folder: str) -> str:
 
     def votes(start: str) -> int:
         targets = [posixpath.normpath(posixpath.join(start, path)) for path in paths]
-        inside = [each for each in targets if each in known or posixpath.dirname(each) in known - {start}]
+        others = known - {start}
+        inside = [each for each in targets if each in known or posixpath.dirname(each) in others]
         return len(inside) - len([each for each in targets if each.startswith("..")])
 
     starts = [*reversed([str(each) for each in PurePosixPath(folder).parents]), folder or "."]

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cred_pipeline.rbd.causes import error_lines
-from cred_pipeline.rbd.compare import Difference, TableVerdict
 from cred_pipeline.rbd.run import PackageRun
+from cred_pipeline.rbd.verdicts import Difference, TableVerdict
 
 RECORD_FILE = "REPRODUCTION_RECORD.txt"
 SHOWN_CELLS = 12

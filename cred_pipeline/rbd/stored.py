@@ -168,6 +168,8 @@ def _binary_numbers(content: bytes) -> Iterator[np.ndarray]:
 
 def _holds(numbers: np.ndarray, printed: set[str]) -> bool:
     """Whether a table prints `numbers`, as they are or in another unit. A few short decimals could do so by chance."""
+    if not 0 < len(printed) <= _MAX_TABLE:
+        return False
     digits = sum(len(text.replace(".", "").lstrip("0")) for text in printed)
     scales = _SCALES if digits >= TELLING_DIGITS else (1,)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -179,8 +181,6 @@ def _holds_exactly(numbers: np.ndarray, printed: set[str]) -> bool:
 
     A decimal counts only if at most 2 of the 20 that lie nearest to it, at its precision, are there as well.
     """
-    if len(printed) > _MAX_TABLE:
-        return False
     held = 0
     for text in printed:
         unit = 10.0 ** -len(text.partition(".")[2])

@@ -59,11 +59,3 @@ class Review:
     harness_version: str = ""
     characters_sent: int = 0
     characters_received: int = 0
-
-    @property
-    def leads(self) -> tuple[Finding, ...]:
-        return tuple(each.finding for each in self.candidates if each.verdict == "doubtful")
-
-    @property
-    def refuted(self) -> tuple[Candidate, ...]:
-        return tuple(each for each in self.candidates if each.verdict == "refuted")

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from cred_pipeline.checks.audit import audit
+from cred_pipeline.checks.audit.facts import some
 from cred_pipeline.checks.result import CheckResult, DifferingCell
 from cred_pipeline.checks.rules import run_checks, visible_texts
 from cred_pipeline.package.coverage import unread
@@ -105,8 +106,7 @@ class Verification:
             gaps.append("No R, Python or Stata script was found.")
         sent = {path for review in self.reviews.values() for path in review.files if self.was_read}
         if others := [path for path in self.package.unread_code if path not in sent]:
-            more = f" and {len(others) - 3} more" if len(others) > 3 else ""
-            gaps.append(f"Code of another kind was not read: {', '.join(others[:3])}{more}.")
+            gaps.append(f"Code of another kind was not read: {some(others, 3)}.")
         for name, review in self.reviews.items():
             if review.status == "waiting":
                 gaps.append(review.detail)

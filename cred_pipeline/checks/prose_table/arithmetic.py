@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from scipy import special
@@ -48,7 +47,6 @@ def unrounded(number: Number) -> Range:
     return Range(float(number) - margin, float(number) + margin)
 
 
-@lru_cache(maxsize=10_000)
 def size(number: Number) -> Range:
     """The absolute values that may print as this number."""
     low, high = unrounded(abs(number))
